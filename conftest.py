@@ -1,0 +1,6 @@
+"""Settings for both the unit tests and nbval, whose kernels inherit them."""
+
+import os
+
+os.environ["TQDM_DISABLE"] = "1"  # nbval would compare the progress bars
+os.environ.pop("METAEMBED_FULL", None)  # the stored outputs come from the bundled data
