@@ -1,0 +1,1 @@
+"""The bundled data, the downloaded data, and readers for users' own."""

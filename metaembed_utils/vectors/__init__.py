@@ -1,0 +1,1 @@
+"""Embedding sets: their files and their vocabularies."""
