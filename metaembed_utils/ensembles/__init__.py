@@ -1,0 +1,1 @@
+"""Meta-embeddings from pre-trained sets: Yin & Schütze 2016 and later methods."""

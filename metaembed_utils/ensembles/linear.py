@@ -1,0 +1,49 @@
+"""The linear algebra that the exact solvers share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class LinearMap:
+    """rows @ matrix + offset"""
+
+    matrix: np.ndarray
+    offset: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, dtype=np.float32))
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        result = rows @ self.matrix
+        if self.offset is not None:
+            result += self.offset.astype(np.float32)
+        return result
+
+
+def top_eigen(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues (count,) and their eigenvectors (k, count), largest first."""
+    # Not scipy's: it has its own BLAS threads, which fight numpy's when the two take turns.
+    values, vectors = np.linalg.eigh(gram)
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    # LAPACK's signs are arbitrary; fixing them makes saved vectors the same on every machine.
+    signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])
+    return np.maximum(values, 0), vectors * signs
+
+
+def power(values: np.ndarray, exponent: float) -> np.ndarray:
+    """values ** exponent, but 0 for eigenvalues that are only float32 rounding error."""
+    real = values > max(1e-7 * values.max(), 1e-30)
+    return np.where(real, np.where(real, values, 1) ** exponent, 0)
+
+
+def left_singular_map(gram: np.ndarray, scales: np.ndarray, dim: int, exponent: float) -> np.ndarray:
+    """With X·diag(scales) = U S Vᵀ and gram = XᵀX: the (k, dim) matrix that takes X to U S^exponent."""
+    values, vectors = top_eigen(gram * np.outer(scales, scales), dim)
+    return scales[:, None] * vectors * power(values, (exponent - 1) / 2)
+
+
+def ridge_solve(gram: np.ndarray, cross: np.ndarray, ridge: float) -> np.ndarray:
+    """(gram + ridge·I)⁻¹ cross"""
+    return np.linalg.solve(gram + ridge * np.eye(len(gram)), cross)

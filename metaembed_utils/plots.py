@@ -1,0 +1,191 @@
+"""The course's figures. Each function takes a DataFrame and draws its labels as plain text."""
+
+from collections.abc import Iterable, Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+__all__ = ["bars", "diagram", "heatmap", "intervals", "lines", "scatter", "use_course_style"]
+
+_STYLE: dict = {
+    "text.parse_math": False,  # a word such as $x$ is not a formula
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.use": True,
+    "figure.titlesize": 11,
+    "figure.titleweight": "bold",
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+    "font.size": 9.5,
+}
+
+# Paul Tol's and Okabe & Ito's colour-blind-safe colours. A label takes the colour of the name it starts with.
+_COLOURS = {
+    "word2vec": "#88CCEE",
+    "spacy": "#44AA99",
+    "minilm": "#999933",
+    "t5": "#DDCC77",
+    "cbow": "#999999",
+    "CONC": "#0072B2",
+    "SVD": "#117733",
+    "1TON+": "#882255",
+    "1TON": "#E69F00",
+    "default": "#D55E00",
+    "GCCA": "#332288",
+    "MutualLearning": "#AA4499",
+    "MVWE": "#CC3311",
+    "click": "#332288",
+    "BM25": "#000000",
+}
+_OTHERS = ("#555555", "#CC79A7", "#56B4E9", "#009E73", "#000000")
+_MARKERS = "osD^vPX"
+
+
+def use_course_style() -> None:
+    """Make notebook tables show whole cells, and words such as $x$ as text."""
+    plt.switch_backend(plt.get_backend())  # a notebook only displays figures once its backend is loaded
+    pd.options.display.html.use_mathjax = False
+    pd.options.display.max_colwidth = 140
+    pd.options.display.max_rows = 100
+
+
+def _colours(labels: Iterable[object], vary: bool = False) -> list[str]:
+    known = [
+        next((c for name, c in _COLOURS.items() if str(label).startswith(name)), None) for label in labels
+    ]
+    return [colour or _OTHERS[i * vary % len(_OTHERS)] for i, colour in enumerate(known)]
+
+
+def _finished(figure: Figure, title: str) -> Figure:
+    figure.suptitle(title, wrap=True)
+    plt.close(figure)  # so that a notebook shows it once, as the cell's result
+    return figure
+
+
+@plt.rc_context(_STYLE)
+def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = "") -> Figure:
+    """One line per column, against the index. A constant column is dashed. `log` names axes: "x", "xy"."""
+    figure, axes = plt.subplots(figsize=(7.5, 3.8))
+    for i, (name, colour) in enumerate(zip(table, _colours(table, vary=True), strict=True)):
+        flat = table[name].nunique() == 1
+        marker = "" if flat or len(table) > 20 else _MARKERS[i % len(_MARKERS)]
+        axes.plot(table[name].dropna(), color=colour, marker=marker, linestyle="--" if flat else "-")
+    if "x" in log:
+        axes.set_xscale("log")
+        if len(table) <= 12:
+            axes.set_xticks(table.index, [f"{x:,g}" for x in table.index])
+        else:
+            axes.xaxis.set_major_formatter("{x:,g}")
+    if "y" in log:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:,g}")
+    axes.minorticks_off()
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.legend(axes.lines, [str(name) for name in table], loc="center left", bbox_to_anchor=(1, 0.5))
+    return _finished(figure, title)
+
+
+@plt.rc_context(_STYLE)
+def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score") -> Figure:
+    """Each row's "score" or "gain" with its interval. A second index level gives one panel per value."""
+    panels = {"": table}
+    if table.index.nlevels == 2:
+        panels = {name: table.xs(name, level=1) for name in table.index.unique(1)}
+    labels = list(table.index.unique(0))
+    size = (max(7.0, 2 + 1.6 * len(panels)), 1.4 + 0.27 * len(labels))
+    figure, row = plt.subplots(
+        1, len(panels), figsize=size, sharey=True, sharex=value == "gain", squeeze=False
+    )
+    low, high = ("low", "high") if value == "score" else (f"{value}_low", f"{value}_high")
+    for axes, (name, panel) in zip(row[0], panels.items(), strict=True):
+        panel, places = panel.reindex(labels), np.arange(len(labels))
+        axes.hlines(places, panel[low], panel[high], colors=_colours(labels), linewidth=2)
+        axes.scatter(panel[value], places, c=_colours(labels), zorder=3)
+        if value == "gain":
+            axes.axvline(0, color="black", linewidth=0.8)
+        axes.set(title=str(name), ylim=(len(labels) - 0.5, -0.5))
+        axes.set_yticks(places, [str(label) for label in labels])
+        axes.grid(color="0.92")
+    figure.supxlabel(xlabel, fontsize=9.5)
+    return _finished(figure, title)
+
+
+@plt.rc_context(_STYLE)
+def bars(values: pd.Series, title: str, xlabel: str, fmt: str = "{:,.0f}") -> Figure:
+    """One labelled horizontal bar per entry."""
+    figure, axes = plt.subplots(figsize=(7, 1.2 + 0.28 * len(values)))
+    drawn = axes.barh(range(len(values)), values, color=_colours(values.index))
+    axes.set_yticks(range(len(values)), [str(label) for label in values.index])
+    axes.bar_label(drawn, fmt=fmt, padding=3)
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    axes.set_xlabel(xlabel)
+    return _finished(figure, title)
+
+
+@plt.rc_context(_STYLE)
+def heatmap(table: pd.DataFrame, title: str, label: str, fmt: str = "{:,.0f}") -> Figure:
+    """A table with each cell shaded by its value."""
+    figure, axes = plt.subplots(figsize=(6.5, 1.4 + 0.45 * len(table)))
+    image = axes.imshow(table.to_numpy(dtype=float), cmap="Blues", aspect="auto")
+    for (i, j), value in np.ndenumerate(table.to_numpy(dtype=float)):
+        axes.text(
+            j, i, fmt.format(value), ha="center", va="center", color="w" if image.norm(value) > 0.6 else "k"
+        )
+    axes.set_xticks(range(table.shape[1]), [str(name) for name in table.columns])
+    axes.set_yticks(range(len(table)), [str(name) for name in table.index])
+    figure.colorbar(image, label=label)
+    return _finished(figure, title)
+
+
+@plt.rc_context(_STYLE)
+def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = "") -> Figure:
+    """The second column against the first. Up to 30 points are labelled with the index."""
+    figure, axes = plt.subplots(figsize=(7, 4.2))
+    few = len(table) <= 30
+    axes.scatter(
+        table.iloc[:, 0],
+        table.iloc[:, 1],
+        c=_colours(table.index),
+        s=45 if few else 12,
+        alpha=1 if few else 0.5,
+    )
+    for label, x, y in table.iloc[:, :2].itertuples() if few else []:
+        axes.annotate(str(label), (x, y), xytext=(6, 2), textcoords="offset points")
+    if "x" in log:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+    axes.margins(0.15 if few else 0.05)
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    return _finished(figure, title)
+
+
+@plt.rc_context(_STYLE)
+def diagram(columns: Sequence[Sequence[str]], title: str) -> Figure:
+    """Boxes in columns, with arrows from left to right. A box whose text starts with * is shaded.
+
+    Columns of equal length are joined row by row; otherwise every box points to every box of the next.
+    """
+    height = max(map(len, columns))
+    figure, axes = plt.subplots(figsize=(max(6.5, 1.7 * len(columns)), 0.6 + 0.7 * height))
+    previous: list = []
+    for x, column in enumerate(columns):
+        boxes = []
+        for i, text in enumerate(column):
+            box = {"boxstyle": "round,pad=0.45", "facecolor": "#CFE6F5" if text[0] == "*" else "white"}
+            boxes.append(
+                axes.text(x, i - (len(column) - 1) / 2, text.lstrip("*"), ha="center", va="center", bbox=box)
+            )
+        paired = len(previous) == len(boxes)
+        for a, b in (
+            zip(previous, boxes, strict=True) if paired else [(a, b) for a in previous for b in boxes]
+        ):
+            arrow = {"arrowstyle": "->", "shrinkA": 5, "shrinkB": 5}
+            axes.annotate("", (0, 0.5), (1, 0.5), xycoords=b, textcoords=a, arrowprops=arrow)
+        previous = boxes
+    axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(height / 2, -height / 2))
+    axes.axis("off")
+    return _finished(figure, title)

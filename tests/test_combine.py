@@ -1,0 +1,101 @@
+"""What holds for every method, and what `combine` refuses."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import metaembed_utils as mu
+from metaembed_utils.ensembles.methods import METHODS
+
+EVERY = [None, *METHODS]
+
+
+@pytest.mark.parametrize("method", [m for m in EVERY if m != "autoencoder"])
+def test_the_order_of_sources_and_words_does_not_change_cosines(toy, method):
+    rng = np.random.default_rng(0)
+    shuffled = {
+        name: mu.restrict(toy[name], rng.permutation(toy[name].index_to_key).tolist()) for name in "cab"
+    }
+    options = {} if method in ("conc", "average") else {"dim": 5}
+    first, second = (mu.combine(sets, method, weights={"a": 2}, **options) for sets in (toy, shuffled))
+    a, b = mu.unit_rows(first.vectors), mu.unit_rows(second[first.index_to_key])
+    np.testing.assert_allclose(a @ a.T, b @ b.T, atol=2e-3)
+
+
+@pytest.mark.parametrize("method", EVERY)
+def test_inputs_are_untouched_and_zero_vectors_give_no_nan(toy, method):
+    for one in toy.values():
+        one.vectors[one.key_to_index["w150"]] = 0
+        one.vectors[0] = 0
+        one.vectors.flags.writeable = False
+    words = {name: list(one.index_to_key) for name, one in toy.items()}
+    meta = mu.combine(toy, method, normalize_dimensions=True)
+    assert np.isfinite(meta.vectors).all() and meta.vectors.any()
+    assert words == {name: one.index_to_key for name, one in toy.items()}
+
+
+@pytest.mark.parametrize("method", EVERY)
+def test_degenerate_sources_give_no_nan(toy, method):
+    zeros = mu.make_vectors(toy["a"].index_to_key, np.zeros((350, 3)))
+    for sets in ({"a": toy["a"], "copy": toy["a"]}, {"a": toy["a"], "zeros": zeros}, [zeros, zeros]):
+        assert np.isfinite(mu.combine(sets, method).vectors).all()
+    assert np.isfinite(mu.combine(toy, method, weights={"b": 0}).vectors).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "pca"}, "Choose from conc"),
+        ({"method": "svd", "dim": 31}, "Use dim=30 or less"),
+        ({"dim": 0}, "positive whole number"),
+        ({"dim": 2.5}, "positive whole number"),
+        ({"weights": {"d": 2}}, "Choose from a, b, c"),
+        ({"weights": {"a": -1}}, "not negative"),
+        ({"weights": {"a": float("nan")}}, "finite"),
+        ({"weights": [1, 2]}, "2 weights for 3 sets"),
+        ({"weights": [0, 0, 0]}, "Every weight is zero"),
+        ({"weights": "best"}, '"auto"'),
+        ({"fill": "zeros"}, "Choose from mutual"),
+        ({"method": "1ton+", "fill": "mutual"}, "Leave fill out"),
+        ({"solver": "sgd"}, '"exact" or "adagrad"'),
+        ({"method": "svd", "solver": "adagrad"}, "no AdaGrad trainer"),
+        ({"epochs": 0}, "positive"),
+        ({"normalize_dimensions": ["glove"]}, "not a set"),
+        ({"all_but_the_top": 8}, "from 0 to 7"),
+    ],
+)
+def test_bad_arguments_say_what_to_do(toy, options, message):
+    with pytest.raises(ValueError, match=message):
+        mu.combine(toy, **options)
+
+
+def test_bad_sources_say_what_to_do(toy):
+    with pytest.raises(ValueError, match="at least two"):
+        mu.combine({"a": toy["a"]})
+    with pytest.raises(ValueError, match="no shared words"):
+        mu.combine({"a": toy["a"], "x": mu.make_vectors(["other"], [[1.0]])})
+    with pytest.raises(TypeError, match="load_vectors"):
+        mu.combine(["a.txt", "b.txt"])
+    with pytest.raises(ValueError, match="the limit is 16"):
+        mu.combine([toy["a"]] * 17)
+    with pytest.raises(ValueError, match="the limit is 16,384"):
+        mu.combine([mu.make_vectors(["w"], np.ones((1, 9000)))] * 2)
+    toy["b"].vectors[-1, 0] = np.nan
+    with pytest.raises(ValueError, match=r"'b' has NaN.*'w399'"):
+        mu.combine(toy, "conc")
+
+
+def test_the_default_beats_the_best_source_and_covers_the_union(bundled):
+    meta = mu.combine(bundled)
+    assert meta.index_to_key == mu.union_words(bundled)
+    report = mu.evaluate({**bundled, "meta": meta}, ["WS353", "RG65", "RW", "MEN", "SimLex"], resamples=0)
+    assert report.gain["meta", "mean"] >= 2.5
+
+
+def test_importing_the_package_does_not_import_torch():
+    code = "import sys, metaembed_utils; print('torch' in sys.modules)"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "False"
+    )

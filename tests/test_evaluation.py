@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+import metaembed_utils as mu
+from metaembed_utils.datasets.bundled import bundled_path
+from metaembed_utils.evaluation import analogy
+from metaembed_utils.evaluation.intervals import resample_counts
+from metaembed_utils.evaluation.similarity import rank_correlation, resampled_ranks
+
+
+@pytest.mark.parametrize(("rule", "dummy"), [("own", False), ("all", True)])
+@pytest.mark.parametrize("name", ["WS353", "RW", "SimLex"])
+def test_similarity_equals_gensim(bundled, name, rule, dummy):
+    vectors = bundled["word2vec"]
+    pearson, spearman, unknown = vectors.evaluate_word_pairs(
+        bundled_path(f"benchmarks/{name}.tsv"), dummy4unknown=dummy
+    )
+    row = mu.evaluate(vectors, name, words=rule, resamples=0).iloc[0]
+    assert (row.score, row.pearson) == pytest.approx((100 * spearman[0], 100 * pearson[0]), abs=1e-3)
+    assert row.coverage == pytest.approx(100 - unknown)
+
+
+@pytest.mark.parametrize(("rule", "dummy"), [("own", False), ("all", True)])
+def test_analogies_equal_gensim(bundled, rule, dummy, monkeypatch):
+    monkeypatch.setattr(analogy, "CANDIDATES_AT_ONCE", 700)
+    monkeypatch.setattr(analogy, "QUESTIONS_AT_ONCE", 500)
+    vectors = mu.restrict(bundled["word2vec"], bundled["word2vec"].index_to_key[:3000])
+    total, sections = vectors.evaluate_word_analogies(
+        bundled_path("benchmarks/analogies.txt"), dummy4unknown=dummy
+    )
+    report = mu.evaluate({"set": vectors}, "analogies", words=rule, resamples=0).loc["set"]
+    grammar = [section for section in sections if section["section"].startswith("gram")]
+    assert report.score["analogies"] == pytest.approx(100 * total)
+    assert report.scored["syntactic"] == sum(len(s["correct"]) + len(s["incorrect"]) for s in grammar)
+    assert report.score["syntactic"] * report.scored["syntactic"] / 100 == pytest.approx(
+        sum(len(s["correct"]) for s in grammar)
+    )
+
+
+def test_the_shared_rule_equals_scoring_restricted_sets(bundled):
+    sets = {name: bundled[name] for name in ("t5", "cbow")}
+    together = mu.evaluate(sets, ["MEN", "analogies"], resamples=0).loc["t5"]
+    alone = mu.evaluate(
+        mu.restrict(sets["t5"], mu.shared_words(sets)), ["MEN", "analogies"], resamples=0
+    ).loc["0"]
+    np.testing.assert_allclose(together.score, alone.score)
+    assert (together.coverage > alone.coverage).all()
+
+
+def test_resampled_spearman_equals_scipy_with_ties():
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(6, size=(2, 40)).astype(float)
+    counts = resample_counts(40, 20, rng)
+    expected = [spearmanr(np.repeat(x, c), np.repeat(y, c))[0] for c in counts.astype(int)]
+    np.testing.assert_allclose(
+        rank_correlation(resampled_ranks(x, counts), resampled_ranks(y, counts), counts), expected, atol=1e-6
+    )
+
+
+def test_gains_are_paired(bundled):
+    row = mu.evaluate({"a": bundled["t5"], "b": bundled["t5"]}, "RG65").loc["a", "RG65"]
+    assert row.high - row.low > 10
+    assert (row.gain, row.gain_low, row.gain_high, row.versus) == (0, 0, 0, "b")
+
+
+def test_compare_matches_the_normal_interval_and_weighs_by_size():
+    scores = np.random.default_rng(0).normal(size=2500)
+    table = mu.compare({"a": scores, "b": scores + 1}, "a")
+    assert table.high["a"] - table.low["a"] == pytest.approx(2 * 1.96 / 50, rel=0.15)
+    assert (table.gain_low["b"], table.gain_high["b"]) == pytest.approx((1, 1))
+    assert mu.compare({"a": [1, 9]}, "a", sizes=[10, 10]).score["a"] == 0.5
+
+
+@pytest.mark.filterwarnings("error")
+def test_unknown_words_zero_vectors_and_case():
+    vectors = mu.make_vectors(["Paris", "rome", "zero", "oslo"], [[1, 0], [1, 0.1], [0, 0], [-1, 0]])
+    pairs = pd.DataFrame(
+        {"word1": "paris", "word2": ["ROME", "zero", "oslo", "bern"], "similarity": [3, 2, 1, 0]}
+    )
+    report = mu.evaluate(vectors, {"mine": pairs, "none": pairs.iloc[3:]}).loc["0"]
+    assert (report.score["mine"], report.scored["mine"], report.coverage["mine"]) == (100, 3, 75)
+    assert np.isnan(report.score["none"]) and report.scored["none"] == 0
+    assert mu.score_table(mu.evaluate(vectors)).eq("–").all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"benchmarks": "WS999"}, "Choose from"),
+        ({"words": "some"}, "shared, own, all"),
+        ({"baselines": "z"}, "not among"),
+    ],
+)
+def test_bad_arguments(toy, options, message):
+    with pytest.raises(ValueError, match=message):
+        mu.evaluate(toy, **options)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [(0.1, 2, "holds"), (-2, -0.1, "does not hold"), (-1, 1, "cannot be told on this data")],
+)
+def test_the_interval_decides_a_verdict(low, high, expected):
+    assert mu.verdict("c", "p", {"gain": 0.5, "gain_low": low, "gain_high": high})["verdict"] == expected
