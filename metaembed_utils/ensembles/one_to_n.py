@@ -62,7 +62,7 @@ def fit_one_to_n_plus(job: Job) -> tuple[np.ndarray, Callable[[int, np.ndarray],
 
 @dataclass
 class _Summary:
-    """A group's Gram matrix, or its rows where those take less room."""
+    """A group's Gram matrix, or its rows where those take less room. float32 halves a sweep's time."""
 
     group: Group
     matrix: np.ndarray
@@ -71,8 +71,8 @@ class _Summary:
     @classmethod
     def of(cls, stack: Stack, group: Group) -> "_Summary":
         if len(group.positions) < len(group.columns):
-            return cls(group, stack.read(group.members, group.positions).astype(np.float64), is_gram=False)
-        return cls(group, stack.gram(group), is_gram=True)
+            return cls(group, stack.read(group.members, group.positions), is_gram=False)
+        return cls(group, stack.gram(group).astype(np.float32), is_gram=True)
 
     def gram(self) -> np.ndarray:
         return self.matrix if self.is_gram else self.matrix.T @ self.matrix
@@ -80,10 +80,10 @@ class _Summary:
     def products(self, factor: np.ndarray, inverse: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """XᵀW and WᵀW for the group's meta-embeddings W = X @ factor @ inverse."""
         if self.is_gram:
-            encoder = factor @ inverse
+            encoder = (factor @ inverse).astype(np.float32)
             cross = self.matrix @ encoder
             return cross, encoder.T @ cross
-        meta = self.matrix @ factor @ inverse
+        meta = self.matrix @ factor.astype(np.float32) @ inverse.astype(np.float32)
         return self.matrix.T @ meta, meta.T @ meta
 
 
@@ -142,7 +142,8 @@ def _balance(meta_gram: np.ndarray, projection_gram: np.ndarray) -> np.ndarray:
 
     Alternation alone creeps towards this balance, the more slowly the smaller the ridge.
     """
-    jitter = (1e-10 * np.trace(projection_gram) + 1e-30) * np.eye(len(meta_gram))
-    root = np.linalg.cholesky(meta_gram + jitter)
+    jitter = (1e-6 * np.trace(meta_gram) / len(meta_gram) + 1e-30) * np.eye(len(meta_gram))
+    values, vectors = np.linalg.eigh(meta_gram + jitter)
+    root = vectors * np.sqrt(np.abs(values))
     values, vectors = top_eigen(root.T @ (projection_gram + jitter) @ root, len(root))
-    return root @ vectors * np.maximum(values, 1e-20 * values[0]) ** -0.25
+    return root @ vectors * np.maximum(values, 1e-20 * values[0] + 1e-300) ** -0.25

@@ -50,3 +50,9 @@ def compare(
     }
     columns = ["score", "low", "high", "gain", "gain_low", "gain_high"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+
+def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Several results of `compare` as one table with the rows (method, measure)."""
+    methods = next(iter(tables.values())).index
+    return pd.concat(tables).swaplevel().reindex(pd.MultiIndex.from_product([methods, list(tables)]))

@@ -1,0 +1,32 @@
+"""Luo et al. 2014: one embedding per kind of data, combined for a task. Importing this imports torch."""
+
+from ..datasets.search import SearchTask, load_nfcorpus, load_search_task, load_wikipedia_search
+from ..evaluation.ranking import evaluate_rankers, ndcg, top_results
+from .baselines import baseline_rankers, bm25_ranker, hybrid_ranker
+from .cbow import train_cbow
+from .click import train_click_view
+from .dssm import letter_trigrams, train_dssm
+from .mvwe import MVWERanker
+from .padr import similarity_reg, train_padr
+from .views import train_views
+
+__all__ = [
+    "MVWERanker",
+    "SearchTask",
+    "baseline_rankers",
+    "bm25_ranker",
+    "evaluate_rankers",
+    "hybrid_ranker",
+    "letter_trigrams",
+    "load_nfcorpus",
+    "load_search_task",
+    "load_wikipedia_search",
+    "ndcg",
+    "similarity_reg",
+    "top_results",
+    "train_cbow",
+    "train_click_view",
+    "train_dssm",
+    "train_padr",
+    "train_views",
+]

@@ -1,0 +1,187 @@
+"""Search tasks: documents, clicks to train on, and graded queries to test on."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, vstack
+
+from ..vectors.vocabulary import tokenize
+from .bundled import load_wikipedia
+from .downloads import fetch
+from .tables import Layout, read_table
+
+_ID = "(doc|document|query|q|topic|corpus)?(id|no)"
+_DOCUMENT = "(clicked)?(doc|document|url|corpus)(id|no)?|click|clicked"
+_WITH_SPACES = ("\t", ";", ",", "|")  # text has spaces of its own
+_TEXTS = Layout(
+    {"id": _ID, "text": "(query|doc|document)?text|body|contents?|query|document"}, separators=_WITH_SPACES
+)
+_CLICKS = Layout({"query": "(search)?query(text)?", "document": _DOCUMENT}, separators=_WITH_SPACES)
+_QRELS = Layout(
+    {
+        "query": "(query|q|topic)(id)?",
+        "0": "0|q0|iter(ation)?",
+        "document": _DOCUMENT,
+        "grade": "grade|rel(evance)?|score",
+    },
+    ends_in_number=True,
+)
+
+
+class SearchTask(NamedTuple):
+    documents: pd.Series  # id → text
+    clicks: pd.DataFrame  # the training pairs: query (text), document (id)
+    queries: pd.DataFrame  # id → text, split ("dev" or "test"), frequent
+    grades: csr_array  # (queries, documents); 0 is not relevant
+    other_queries: Sequence[str] = ()  # with no clicks, for the query view
+
+    def split(self, name: str) -> tuple[pd.DataFrame, csr_array]:
+        """The "dev" or "test" queries, and their rows of `grades`."""
+        rows = np.flatnonzero(self.queries["split"] == name)
+        if not len(rows):
+            raise ValueError(f'The task has no {name!r} queries. The splits are "dev" and "test".')
+        return self.queries.iloc[rows], self.grades[rows]
+
+
+def _key(text: str) -> str:
+    return " ".join(tokenize(text))
+
+
+def _task(
+    documents: pd.Series,
+    clicks: pd.DataFrame,
+    queries: pd.DataFrame,
+    grades: csr_array,
+    other: Sequence[str] = (),
+) -> SearchTask:
+    """Keep every dev and test query out of training, and mark those whose words were all seen twice there."""
+    held_out = {_key(text) for text in queries["text"]} | {""}
+    keys = {text: _key(text) for text in clicks["query"].unique()}
+    clicks = clicks[~clicks["query"].map(keys).isin(held_out)].reset_index(drop=True)
+    if clicks.empty:
+        raise ValueError(
+            "No clicks are left to train on: their queries are all empty, or are dev or test queries."
+        )
+    seen = Counter(word for key in set(keys.values()) - held_out for word in set(key.split()))
+    frequent = [min((seen[word] for word in tokenize(text)), default=0) >= 2 for text in queries["text"]]
+    others = [text for text in other if _key(text) not in held_out]
+    return SearchTask(documents, clicks, queries.assign(frequent=frequent), grades, others)
+
+
+def load_wikipedia_search() -> SearchTask:
+    """The bundled task. A query is an article's title or description; it is not a real user's query.
+
+    Grades are by rule: 3 for that article, 2 for one with the same description, 1 for one of the same topic.
+    Of the articles, in a fixed random order, 500 give the dev queries, 1,000 the test queries, the rest clicks.
+    """
+    articles = load_wikipedia()
+    order = np.random.default_rng(0).permutation(len(articles))
+    asked = articles.iloc[order][["title", "description"]].stack().droplevel(1).rename("text").to_frame()
+    asked["split"] = np.repeat(np.repeat(["dev", "test", "train"], [500, 1000, len(articles) - 1500]), 2)
+    keys = asked["text"].map(_key)
+    queries = asked[(keys != "") & ~keys.duplicated() & (asked["split"] != "train")]
+    own = queries.index.to_numpy()
+
+    topic = pd.factorize(articles["topic"])[0]
+    descriptions = articles["description"].map(_key)
+    description = np.where(descriptions != "", pd.factorize(descriptions)[0], -1 - np.arange(len(articles)))
+    grades = (topic[own, None] == topic).astype(np.int8)
+    grades[description[own, None] == description] = 2
+    grades[np.arange(len(own)), own] = 3
+
+    training = asked[asked["split"] == "train"]
+    clicks = pd.DataFrame(
+        {"query": training["text"].to_numpy(), "document": articles["title"].to_numpy()[training.index]}
+    )
+    return _task(
+        articles.set_index("title")["text"], clicks, queries.reset_index(drop=True), csr_array(grades)
+    )
+
+
+def _grade_matrix(qrels: pd.DataFrame, queries: pd.Index, documents: pd.Index) -> csr_array:
+    places = (queries.get_indexer(qrels["query"]), documents.get_indexer(qrels["document"]))
+    return csr_array((qrels["grade"].clip(lower=0).to_numpy(), places), shape=(len(queries), len(documents)))
+
+
+def load_nfcorpus() -> SearchTask:
+    """NFCorpus (downloaded): page titles as queries, with TREC Million Query as `other_queries`.
+
+    The documents are those of its dev and test parts. A click is a training query's link of grade 2 or 3.
+    """
+
+    def texts(*names: str) -> pd.Series:
+        lines = [line for name in names for line in fetch(f"nfcorpus/{name}").read_text("utf-8").splitlines()]
+        return pd.DataFrame([line.split("\t", 1) for line in lines]).drop_duplicates().set_index(0)[1]
+
+    documents = texts("dev.docs", "test.docs").rename("text").rename_axis("id")
+
+    def qrels(split: str) -> pd.DataFrame:
+        table = pd.read_csv(fetch(f"nfcorpus/{split}.3-2-1.qrel"), sep="\t", names=list(_QRELS.columns))
+        return table[table["document"].isin(documents.index)]
+
+    training = texts("train.titles.queries", "train.vid-desc.queries").rename("text")
+    links = qrels("train").query("grade >= 2").join(training, on="query", how="inner")
+    queries, grades = [], []
+    for split in ("dev", "test"):
+        judged = qrels(split)
+        titles = texts(f"{split}.titles.queries").filter(judged["query"].unique())
+        queries.append(pd.DataFrame({"text": titles, "split": split}))
+        grades.append(_grade_matrix(judged, titles.index, documents.index))
+    other = [
+        re.sub(r"^\d+:(\d:)?" if part.startswith("20001") else r"^\d+:", "", line)
+        for part in ("1-10000", "10001-20000", "20001-60000")
+        for line in fetch(f"trec_mq/topics.mq.{part}.txt").read_text("latin-1").split("\n")
+    ]
+    clicks = links[["text", "document"]].rename(columns={"text": "query"})
+    return _task(documents, clicks, pd.concat(queries), vstack(grades, format="csr"), other)
+
+
+def load_search_task(
+    documents: str | PathLike[str],
+    clicks: str | PathLike[str],
+    queries: str | PathLike[str],
+    qrels: str | PathLike[str],
+) -> SearchTask:
+    """Your own task, from tables of (id, text), (query text, document id) and (id, text), and TREC qrels.
+
+    A fixed random third of the judged queries is dev and the rest test. Clicks on those queries are not used.
+    """
+    texts, asked = (_indexed(path) for path in (documents, queries))
+    pairs, judged = read_table(clicks, _CLICKS), read_table(qrels, _QRELS)
+    for path, column, ids, source in (
+        (clicks, pairs["document"], texts.index, documents),
+        (qrels, judged["document"], texts.index, documents),
+        (qrels, judged["query"], asked.index, queries),
+    ):
+        if len(unknown := column[~column.isin(ids)]):
+            raise ValueError(
+                f"{Path(path).name}, line {unknown.index[0]}: the {column.name} id {unknown.iloc[0]!r} is not in "
+                f"{Path(source).name} ({len(unknown)} such rows). Add it there, or remove these rows."
+            )
+    judged = judged.drop_duplicates(["query", "document", "grade"])
+    if len(clashes := judged[judged.duplicated(["query", "document"])]):
+        raise ValueError(f"{Path(qrels).name}, line {clashes.index[0]}: a second, different grade. Keep one.")
+    asked = asked[asked.index.isin(judged["query"])]
+    codes, distinct = pd.factorize(asked.map(_key))  # two spellings of one query stay on the same side
+    if len(distinct) < 2:
+        raise ValueError(
+            f"{Path(qrels).name} judges one query. At least two are needed, for dev and for test."
+        )
+    is_dev = np.random.default_rng(0).permutation(len(distinct))[codes] % 3 == 0
+    table = pd.DataFrame({"text": asked, "split": np.where(is_dev, "dev", "test")})
+    return _task(texts, pairs, table, _grade_matrix(judged, asked.index, texts.index))
+
+
+def _indexed(path: str | PathLike[str]) -> pd.Series:
+    table = read_table(path, _TEXTS)
+    if len(repeats := table[table["id"].duplicated()]):
+        raise ValueError(
+            f"{Path(path).name}, line {repeats.index[0]}: the id {repeats['id'].iloc[0]!r} is used twice."
+        )
+    return table.set_index("id")["text"]
