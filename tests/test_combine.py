@@ -99,3 +99,25 @@ def test_importing_the_package_does_not_import_torch():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "False"
     )
+
+
+def test_a_list_and_memory_mapped_sets(toy, tmp_path):
+    mapped = []
+    for name, one in toy.items():
+        np.save(tmp_path / f"{name}.npy", one.vectors)
+        mapped.append(mu.make_vectors(one.index_to_key, np.load(tmp_path / f"{name}.npy", mmap_mode="r")))
+    expected = mu.combine(toy, "1ton+", dim=4, weights={"b": 2}).vectors
+    for weights in ([1, 2, 1], {1: 2}):
+        np.testing.assert_array_equal(mu.combine(mapped, "1ton+", dim=4, weights=weights).vectors, expected)
+
+
+def test_differing_case_is_named_and_can_be_folded(toy):
+    def upper_from(row):
+        words = toy["c"].index_to_key
+        return {**toy, "c": mu.make_vectors(words[:row] + [w.upper() for w in words[row:]], toy["c"].vectors)}
+
+    with pytest.warns(UserWarning, match="only 50 words.*share 200: pass fold_case=True"):
+        mu.combine(upper_from(50))
+    with pytest.raises(ValueError, match="fold_case=True"):
+        mu.combine(upper_from(0))
+    np.testing.assert_array_equal(mu.combine(upper_from(0), fold_case=True).vectors, mu.combine(toy).vectors)

@@ -135,16 +135,17 @@ def _read(rows: list[Row], layout: Layout, separator: str) -> _Reading:
 
     def fits(cells: list[str]) -> bool:
         shortest = max(places) + 1 if reading.has_header and separator != " " else width
-        complete = shortest <= len(cells) <= width and all(
-            cells[i] and "\n" not in cells[i] for i in places[:1]
-        )
-        complete = complete and all(cells[i] for i in places)
+        complete = shortest <= len(cells) <= width and all(cells[i] for i in places)
         return complete and (not layout.ends_in_number or bool(NUMBER.fullmatch(cells[places[-1]])))
 
     def is_section(cells: list[str]) -> bool:
         return layout.has_sections and cells[0].startswith(":") and not fits(cells)
 
     section = ""
+    # Above the first section, a line of four words is more likely a title than a question.
+    first_section = next((i for i, (_, cells) in enumerate(rows[:2]) if is_section(cells)), 0)
+    if separator == " " and not reading.has_header:
+        reading.skipped, rows = rows[:first_section], rows[first_section:]
     for line, cells in rows:
         if is_section(cells):
             section = " ".join(cells)[1:].strip()

@@ -1,0 +1,200 @@
+import gzip
+import json
+import os
+import pickle
+import warnings
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import metaembed_utils as mu
+from metaembed_utils.vectors import text_format, writing
+
+WORDS, VECTORS = (
+    ["the", "nan", "12", '"'],
+    [[0.5, -1.0, 2.0], [0.25, 0.0, 0.125], [1.5, 3.0, -4.0], [1.0, 2.0, 3.0]],
+)
+ROWS = "".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in zip(WORDS, VECTORS, strict=True))
+TEXT = "4 3\n" + ROWS
+RECORDS = [
+    word.encode() + b" " + np.array(vector, "<f4").tobytes()
+    for word, vector in zip(WORDS, VECTORS, strict=True)
+]
+BINARY = b"4 3\n" + b"".join(RECORDS)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(content, **options):
+        (tmp_path / "file").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return mu.load_vectors(tmp_path / "file", **options)
+
+    return run
+
+
+SAME = {
+    "word2vec text": TEXT,
+    "glove": ROWS,
+    "bom and crlf": "\ufeff" + TEXT.replace("\n", "\r\n"),
+    "bom, no header": "\ufeff" + ROWS,
+    "cr": TEXT.replace("\n", "\r"),
+    "tabs": TEXT.replace(" ", "\t"),
+    "padding": TEXT.replace(" ", "  ").replace("\n", " \t\n "),
+    "blank lines": "\n" + TEXT.replace("\n", "\n\n"),
+    "no last line end": ROWS.rstrip(),
+    "other numerals": ROWS.replace("0.5", "+.5").replace("0.125", "1.25E-1").replace("3.0", "3"),
+    "binary": BINARY,
+    "binary with line feeds": b"4 3\n" + b"\n".join(RECORDS) + b"\n",
+    "gzipped text": gzip.compress(ROWS.encode()),
+    "gzipped binary": gzip.compress(BINARY),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", SAME)
+@pytest.mark.parametrize("limit", [None, 2, 9])
+def test_every_usual_form_reads_the_same(load, kind, limit):
+    loaded = load(SAME[kind], limit=limit)
+    assert (loaded.index_to_key, loaded.vectors.tolist()) == (WORDS[:limit], VECTORS[:limit])
+    assert loaded.vectors.flags.writeable
+
+
+@pytest.mark.parametrize(
+    "word", ["a b", ". . .", "route 66", "\xa0", "\x85", "a\rb", "\x0c", "\u2028", "#", "a\tb", "=1+1"]
+)
+@pytest.mark.parametrize("content", [TEXT, ROWS])
+@pytest.mark.parametrize("replaced", ["the", "nan"])
+def test_any_character_may_be_in_a_word(load, content, word, replaced):
+    loaded = load(content.replace(replaced, word))
+    assert loaded.index_to_key == [word if w == replaced else w for w in WORDS]
+    assert loaded.vectors.tolist() == VECTORS
+
+
+def test_lines_that_straddle_blocks(load, monkeypatch):
+    monkeypatch.setattr(text_format, "MAX_LINE_BYTES", 23)
+    assert load(TEXT.replace("\n", "\r\n")).vectors.tolist() == VECTORS
+    with pytest.raises(ValueError, match="line 4"):
+        load(TEXT.replace("-4.0", "x"))
+
+
+BROKEN = {
+    "short row": (ROWS[:-5], "line 4: expected 3 numbers"),
+    "short first row": (ROWS.replace(" 2.0", "", 1), "line 1: expected 3"),
+    "long row": (TEXT.replace("0.125", "0.125 0.5"), "line 3.*found 4"),
+    "cut number": ("a 0.1234 0.1234 0.1234 0.1234 0.12", "line 1.*inside its last number"),
+    "not a number": (TEXT.replace("0.25", "0,25"), "line 3.*'0,25'"),
+    "nan": (TEXT.replace("0.25", "NaN"), "line 3.*'nan'"),
+    "overflow": (TEXT.replace("0.25", "1e99"), "line 3"),
+    "too few rows": ("5 3\n" + ROWS, "line 5.*header"),
+    "too many rows": ("3 3\n" + ROWS, "line 5.*header"),
+    "wrong width": ("4 2\n" + ROWS, "line 2.*header"),
+    "impossible count": ("4000000000 3\n" + ROWS, "more than the file can hold"),
+    "impossible count, gzipped": (gzip.compress(b"4000000000 300\n"), "more than the file can hold"),
+    "too wide": ("1 99999\n", "16,384"),
+    "too wide, no header": ("a" + " 1" * 20000, "16,384"),
+    "endless line": ("a" * 3 * 2**20, "line 1: longer than the limit"),
+    "web page": ("<html>\n<body>404</body>", "line 1"),
+    "commas": (ROWS.replace(" ", ","), "line 1.*spaces or tabs"),
+    "empty": ("\n", "empty"),
+    "cut binary": (BINARY[:-3], "after 3 of the 4"),
+    "longer binary": (BINARY + RECORDS[0], "goes on"),
+    "binary of another width": (BINARY.replace(b"4 3", b"4 2"), "header"),
+    "binary nan": (BINARY[:-4] + np.float32("nan").tobytes(), "NaN"),
+    "cut gzip": (gzip.compress(TEXT.encode())[:-10], "cut short"),
+    "pickle": (pickle.dumps([1]), "pickle"),
+    "utf-16": (TEXT.encode("utf-16"), "UTF-8"),
+}
+
+
+@pytest.mark.parametrize("kind", BROKEN)
+def test_a_broken_file_is_refused_with_its_cause(load, kind):
+    with pytest.raises(ValueError, match=BROKEN[kind][1]):
+        load(BROKEN[kind][0])
+
+
+def test_repeats_and_bad_bytes_are_not_silent(load):
+    with pytest.warns(UserWarning, match="repeat a word, such as 'the'"):
+        loaded = load(ROWS.replace("nan", "the"))
+    assert (loaded.index_to_key, loaded.vectors.tolist()) == (["the", "12", '"'], [VECTORS[0], *VECTORS[2:]])
+    with pytest.warns(UserWarning, match="not UTF-8"):
+        assert load(BINARY.replace(b"the", b"th\xc3")).index_to_key[0] == "th\ufffd"
+
+
+def test_zip_members(tmp_path):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("set/a.txt", ROWS)
+        archive.writestr("__MACOSX/set/._a.txt", "junk")
+    assert mu.load_vectors(tmp_path / "v.zip").index_to_key == WORDS
+    with zipfile.ZipFile(tmp_path / "v.zip", "a") as archive:
+        archive.writestr("b.bin", BINARY)
+    assert mu.load_vectors(tmp_path / "v.zip", member="b.bin").vectors.tolist() == VECTORS
+    assert mu.load_vectors(tmp_path / "v.zip", member="a.txt", limit=1).index_to_key == ["the"]
+    for member in (None, "c.txt"):
+        with pytest.raises(ValueError, match=r"set/a.txt, b.bin"):
+            mu.load_vectors(tmp_path / "v.zip", member=member)
+
+
+@pytest.mark.full_data
+def test_the_sample_files_beside_the_full_data():
+    folder = Path(os.environ["METAEMBED_DATA"]).parent / "vector-files"
+    if not folder.is_dir():
+        pytest.skip("no folder of sample vector files")
+    for name, expected in json.loads((folder / "expected.json").read_text(encoding="utf-8")).items():
+        if "error_mentions" in expected:
+            with pytest.raises(ValueError, match=f"(?i){expected['error_mentions']}"):
+                mu.load_vectors(folder / name)
+        else:
+            with warnings.catch_warnings(action="ignore"):
+                loaded = mu.load_vectors(folder / name)
+            assert (loaded.index_to_key, loaded.vectors.tolist()) == (
+                expected["words"],
+                expected["vectors"],
+            ), name
+
+
+@st.composite
+def embedding_sets(draw):
+    letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufffd")
+    words = draw(st.lists(st.text(letters, min_size=1, max_size=6), min_size=1, max_size=6, unique=True))
+    values = st.floats(-(2.0**40), 2.0**40, width=32)
+    return mu.make_vectors(
+        words, draw(arrays(np.float32, (len(words), draw(st.integers(1, 6))), elements=values))
+    )
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz", "v.bin.gz"])
+@given(original=embedding_sets())
+def test_saved_files_read_back_exactly_here_and_in_gensim(tmp_path_factory, name, original):
+    path = tmp_path_factory.getbasetemp() / name
+    mu.save_vectors(original, path)
+    for loaded in (
+        mu.load_vectors(path),
+        KeyedVectors.load_word2vec_format(str(path), binary=".bin" in name),
+    ):
+        assert loaded.index_to_key == original.index_to_key
+        np.testing.assert_array_equal(loaded.vectors, original.vectors)
+
+
+@pytest.mark.parametrize("word", ["new york", "a\nb", "", 7, "\ud800"])
+def test_a_word_that_the_format_cannot_hold(tmp_path, word):
+    with pytest.raises(ValueError, match="cannot hold the word"):
+        mu.save_vectors(mu.make_vectors([word], [[1.0]]), tmp_path / "v.bin")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_interrupted_save_leaves_the_old_file(tmp_path, toy, monkeypatch):
+    def fail(vectors, binary):
+        yield b"350 8\n"
+        raise KeyboardInterrupt
+
+    (tmp_path / "v.txt").write_text("old")
+    monkeypatch.setattr(writing, "_pieces", fail)
+    with pytest.raises(KeyboardInterrupt):
+        mu.save_vectors(toy["a"], tmp_path / "v.txt")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
