@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+import scipy.linalg
+from sklearn.decomposition import PCA
+
+import metaembed_utils as mu
+
+
+def cosines(rows):
+    return mu.unit_rows(rows) @ mu.unit_rows(rows).T
+
+
+def blocks(toy):
+    return [mu.unit_rows(one[mu.shared_words(toy)]).astype(float) for one in toy.values()]
+
+
+@pytest.mark.parametrize("method", [None, "average", "procrustes", "gcca", "autoencoder"])
+def test_each_covers_the_union_unless_told_not_to(toy, method):
+    assert mu.combine(toy, method).index_to_key == mu.union_words(toy)
+    assert mu.combine(toy, method, fill="none").index_to_key == mu.shared_words(toy)
+
+
+def test_average_pads_with_zeros(toy):
+    padded = [np.pad(x, [(0, 0), (0, 12 - x.shape[1])]) for x in blocks(toy)]
+    meta = mu.combine(toy, "average", weights=[2, 1, 1], fill="none")
+    np.testing.assert_allclose(meta.vectors, np.average(padded, axis=0, weights=[2, 1, 1]), atol=1e-6)
+
+
+def test_procrustes_undoes_a_rotation_into_a_wider_space(toy):
+    one = toy["a"]
+    turned = mu.make_vectors(
+        one.index_to_key, one.vectors @ np.linalg.qr(np.random.default_rng(0).normal(size=(11, 8)))[0].T
+    )
+    meta = mu.combine([one, turned], "procrustes", dim=8)
+    np.testing.assert_allclose(meta.vectors @ meta.vectors.T, cosines(one.vectors), atol=1e-4)
+
+
+def test_gcca_solves_the_generalised_eigenproblem(toy):
+    x = np.hstack(blocks(toy))
+    x -= x.mean(axis=0)
+    within = scipy.linalg.block_diag(*(np.cov(block.T, ddof=0) for block in blocks(toy)))
+    vectors = scipy.linalg.eigh(x.T @ x / len(x), within + 0.5 * x.var(axis=0).mean() * np.eye(30))[1]
+    meta = mu.combine(toy, "gcca", dim=5, ridge=0.5, fill="none")
+    np.testing.assert_allclose(cosines(meta.vectors), cosines(x @ vectors[:, -5:]), atol=1e-4)
+
+
+def test_the_autoencoder_comes_near_the_best_linear_code(toy):
+    x = np.hstack(blocks(toy))
+    least = PCA().fit(x).explained_variance_[6:].sum() * (len(x) - 1)
+
+    def error(epochs):
+        code = mu.combine(toy, "autoencoder", dim=6, epochs=epochs, learning_rate=0.01, fill="none").vectors
+        return np.linalg.lstsq(np.c_[code, np.ones(len(x))], x)[1].sum()
+
+    assert error(200) < 1.4 * least < error(1)
+
+
+def test_all_but_the_top_removes_the_principal_components(toy):
+    fitted = [(x, PCA(2).fit(x)) for x in blocks(toy)]
+    expected = np.hstack([mu.unit_rows(x - pca.inverse_transform(pca.transform(x))) for x, pca in fitted])
+    np.testing.assert_allclose(mu.combine(toy, "conc", all_but_the_top=2).vectors, expected, atol=1e-4)
+
+
+def test_the_default_ignores_the_sets_names(toy):
+    renamed = dict(zip(["t5", "cbow", "word2vec"], toy.values(), strict=True))
+    np.testing.assert_array_equal(mu.combine(renamed).vectors, mu.combine(toy).vectors)
+
+
+@pytest.mark.parametrize("method", [None, "conc", "1ton+"])
+def test_auto_weights_are_those_of_choose_weights(toy, method):
+    chosen = mu.combine(toy, method, weights=mu.choose_weights(toy, method=method))
+    np.testing.assert_allclose(mu.combine(toy, method, weights="auto").vectors, chosen.vectors, atol=1e-4)
+
+
+@pytest.mark.parametrize("dev", [None, ["MTurk771", "SimVerb"]], ids=["no labels", "dev pairs"])
+def test_noise_or_a_copy_costs_under_half_a_point(bundled, dev):
+    words = mu.shared_words(bundled)
+    base = {name: mu.restrict(one, words) for name, one in bundled.items()}
+    noise = mu.make_vectors(words, np.random.default_rng(0).normal(size=(len(words), 300)))
+    variants = {
+        "base": base,
+        "noise": base | {"x": noise},
+        "copy": base | {"x": base["spacy"]},
+        "weak copy": base | {"x": base["cbow"]},
+    }
+    pairs = dev and [mu.load_benchmark(name) for name in dev]
+    metas = {
+        name: mu.combine(s, weights=mu.choose_weights(s, pairs) if dev else "auto")
+        for name, s in variants.items()
+    }
+    report = mu.evaluate(
+        metas, ["WS353", "RG65", "RW", "MEN", "SimLex", "SimVerb"], baselines="base", resamples=0
+    )
+    assert report.gain.dropna().min() > -0.5
+
+
+def test_dev_pairs_must_be_usable(toy):
+    with pytest.raises(ValueError, match="at least 20 pairs"):
+        mu.choose_weights(toy, mu.load_benchmark("MC30"))
