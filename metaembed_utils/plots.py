@@ -1,6 +1,8 @@
 """The course's figures. Each function takes a DataFrame and draws its labels as plain text."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ContextDecorator
+from typing import cast
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -20,6 +22,7 @@ _STYLE: dict = {
     "legend.frameon": False,
     "font.size": 9.5,
 }
+_styled = cast(ContextDecorator, plt.rc_context(_STYLE))
 
 # Paul Tol's and Okabe & Ito's colour-blind-safe colours. A label takes the colour of the name it starts with.
 _COLOURS = {
@@ -64,7 +67,7 @@ def _finished(figure: Figure, title: str) -> Figure:
     return figure
 
 
-@plt.rc_context(_STYLE)
+@_styled
 def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = "") -> Figure:
     """One line per column, against the index. A constant column is dashed. `log` names axes: "x", "xy"."""
     figure, axes = plt.subplots(figsize=(7.5, 3.8))
@@ -87,7 +90,7 @@ def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = 
     return _finished(figure, title)
 
 
-@plt.rc_context(_STYLE)
+@_styled
 def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score") -> Figure:
     """Each row's "score" or "gain" with its interval. A second index level gives one panel per value."""
     panels = {"": table}
@@ -112,7 +115,7 @@ def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score"
     return _finished(figure, title)
 
 
-@plt.rc_context(_STYLE)
+@_styled
 def bars(values: pd.Series, title: str, xlabel: str, fmt: str = "{:,.0f}") -> Figure:
     """One labelled horizontal bar per entry."""
     figure, axes = plt.subplots(figsize=(7, 1.2 + 0.28 * len(values)))
@@ -125,23 +128,22 @@ def bars(values: pd.Series, title: str, xlabel: str, fmt: str = "{:,.0f}") -> Fi
     return _finished(figure, title)
 
 
-@plt.rc_context(_STYLE)
+@_styled
 def heatmap(table: pd.DataFrame, title: str, label: str, fmt: str = "{:,.0f}") -> Figure:
     """A table with each cell shaded by its value."""
     figure, axes = plt.subplots(figsize=(6.5, 1.4 + 0.45 * len(table)))
     image = axes.imshow(table.to_numpy(dtype=float), cmap="Blues", aspect="auto")
+    dark = np.interp(0.6, [0, 1], image.get_clim())
     for (i, j), value in np.ndenumerate(table.to_numpy(dtype=float)):
-        axes.text(
-            j, i, fmt.format(value), ha="center", va="center", color="w" if image.norm(value) > 0.6 else "k"
-        )
+        axes.text(j, i, fmt.format(value), ha="center", va="center", color="w" if value > dark else "k")
     axes.set_xticks(range(table.shape[1]), [str(name) for name in table.columns])
     axes.set_yticks(range(len(table)), [str(name) for name in table.index])
     figure.colorbar(image, label=label)
     return _finished(figure, title)
 
 
-@plt.rc_context(_STYLE)
-def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = "") -> Figure:
+@_styled
+def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure:
     """The second column against the first. Up to 30 points are labelled with the index."""
     figure, axes = plt.subplots(figsize=(7, 4.2))
     few = len(table) <= 30
@@ -154,16 +156,12 @@ def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str 
     )
     for label, x, y in table.iloc[:, :2].itertuples() if few else []:
         axes.annotate(str(label), (x, y), xytext=(6, 2), textcoords="offset points")
-    if "x" in log:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
     axes.margins(0.15 if few else 0.05)
     axes.set(xlabel=xlabel, ylabel=ylabel)
     return _finished(figure, title)
 
 
-@plt.rc_context(_STYLE)
+@_styled
 def diagram(columns: Sequence[Sequence[str]], title: str) -> Figure:
     """Boxes in columns, with arrows from left to right. A box whose text starts with * is shaded.
 

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def watch_memory(readings: list[int], finished: threading.Event) -> None:
-    while not finished.wait(0.1):
+    while not finished.wait(0.25):
         with suppress(psutil.Error):
             readings.append(
                 sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))

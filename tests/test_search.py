@@ -65,10 +65,10 @@ def score(task, ranker):
     [
         {},
         {"recipe": "mended", "hidden": 32},
-        {"recipe": "mended", "hidden": None, "squash": True},
+        {"recipe": "mended", "hidden": None, "squash": True, "steps": 300},
         {"recipe": "mended", "hidden": 32, "query_side": "fixed", "document_side": "tower"},
         {"recipe": "mended", "hidden": 32, "document_side": "tower"},
-        {"recipe": "paper", "hidden": 32, "steps": 300},
+        {"recipe": "mended", "hidden": 32, "optimiser": "sgd", "learning_rate": 0.05, "steps": 300},
     ],
 )
 def test_every_form_of_the_network_learns_and_leaves_its_inputs_frozen(trained, changes):

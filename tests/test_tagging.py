@@ -116,6 +116,7 @@ def test_conllu_ranges_and_empty_nodes_are_not_tokens(tmp_path, text):
         (TREEBANK, "xpos", "has no xpos tag"),
         (TREEBANK.replace("\n\n", "\n"), "upos", "blank line"),
         ("a b c\n", "upos", "not CoNLL-U"),
+        ("", "upos", "no sentences"),
     ],
 )
 def test_bad_conllu(tmp_path, text, tags, message):

@@ -32,6 +32,7 @@ def test_separators_titles_and_headers(file, separator, top):
 @pytest.mark.parametrize(
     "text",
     [
+        ",null,,NA,7.5\n,#tag,,$x$,1\n,=1+1,,12,0.25\n",
         "null;NA;7,5\n;;\n#tag;$x$;1;\n=1+1;12;0,25\n",
         ',SCORE,word2,word1\n0,7.5,NA,null\n1,1,"$x$",#tag\n2,.25,12,=1+1\n',
         "null\tNA\tV\t7.5\tnone\n#tag\t$x$\tV\t1\tnone\n=1+1\t12\tV\t0.25\tnone",

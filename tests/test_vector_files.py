@@ -87,6 +87,7 @@ BROKEN = {
     "short row": (ROWS[:-5], "line 4: expected 3 numbers"),
     "short first row": (ROWS.replace(" 2.0", "", 1), "line 1: expected 3"),
     "long row": (TEXT.replace("0.125", "0.125 0.5"), "line 3.*found 4"),
+    "rows run together": (ROWS.replace("0.125\n12", "0.125w"), "line 2.*run together"),
     "cut number": ("a 0.1234 0.1234 0.1234 0.1234 0.12", "line 1.*inside its last number"),
     "not a number": (TEXT.replace("0.25", "0,25"), "line 3.*'0,25'"),
     "nan": (TEXT.replace("0.25", "NaN"), "line 3.*'nan'"),

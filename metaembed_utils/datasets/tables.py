@@ -94,11 +94,11 @@ def _split(text: str, separator: str) -> list[Row]:
             rows.append((reader.line_num, ["a quotation mark that is never closed"]))
     rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
     rows = [(number, cells) for number, cells in rows if any(cells)]
-    margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    used = {i for _, cells in rows for i, cell in enumerate(cells) if cell}
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
-    return [(number, cells[margin:]) for number, cells in rows]
+    return [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows]
 
 
 def _named_columns(cells: list[str], layout: Layout) -> list[int] | None:

@@ -43,7 +43,10 @@ def load_conllu(path: str | PathLike[str], tags: str = "upos") -> list[Sentence]
     """A treebank's sentences, tagged from the column "upos" or "xpos". Ranges and empty nodes are not tokens."""
     if tags.lower() not in ("upos", "xpos"):
         raise ValueError(f'tags is {tags!r}. Use "upos" or "xpos".')
-    return [sentence for _, sentence in _read(Path(path), tags.lower())]
+    sentences = [sentence for _, sentence in _read(Path(path), tags.lower())]
+    if not sentences:
+        raise ValueError(f"{Path(path).name} has no sentences. Is the download complete?")
+    return sentences
 
 
 def _read(path: Path, column: str) -> Iterator[tuple[str, Sentence]]:

@@ -5,7 +5,7 @@ import numpy as np
 from ..progress_bar import progress
 from .job import Job
 
-EPOCHS = 20
+EPOCHS = 12
 MASKING = 0.05
 
 
@@ -27,7 +27,7 @@ def autoencoder(job: Job) -> np.ndarray:
             return torch.nn.functional.normalize(torch.stack(codes).mean(dim=0))
 
         optimiser = torch.optim.Adam(
-            [*encoders.parameters(), *decoder.parameters()], job.training.learning_rate or 1e-3
+            [*encoders.parameters(), *decoder.parameters()], job.training.learning_rate or 1e-3, fused=True
         )
         for _ in progress(range(job.training.epochs or EPOCHS), "Autoencoder"):
             for batch in torch.randperm(len(inputs)).split(128):

@@ -54,7 +54,7 @@ def evaluate(
         list(named) if baselines is None else [baselines] if isinstance(baselines, str) else list(baselines)
     )
     if strangers := [name for name in rivals if name not in named]:
-        raise ValueError(f"The baseline {strangers[0]!r} is not among the sets: {', '.join(named)}.")
+        raise ValueError(f"The baseline {strangers[0]!r} is not among the sets: {list(named)}.")
     for name, one in named.items():
         check_finite(name, one)
     scorer = _Scorer(named, words, resamples, seed)

@@ -28,7 +28,7 @@ def word_counts(texts: Iterable[str], index: Mapping[str, int]) -> csr_array:
     return csr_array((np.ones(len(words), dtype=np.float32), words, ends), shape=(len(rows), len(index)))
 
 
-@lru_cache(maxsize=1)  # every model of a notebook reads the same task
+@lru_cache(maxsize=6)  # every model of a notebook reads the same task
 def _counted(
     documents: tuple[str, ...], queries: tuple[str, ...]
 ) -> tuple[list[str], csr_array, csr_array, np.ndarray]:

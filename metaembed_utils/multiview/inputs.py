@@ -30,7 +30,8 @@ class ViewInputs:
         self.index, self.weighted = {word: i for i, word in enumerate(self.words)}, weighted
         idf = examples.idf
         idf = np.pad(idf, (0, len(self.words) - len(idf)), constant_values=idf.max())
-        self.tables, self.known = [], []
+        self.tables: list[np.ndarray] = []
+        self.known: list[np.ndarray] = []
         for name in self.names:
             check_finite(name, views[name])
             rows, vectors = [self.index[word] for word in views[name].index_to_key], views[name].vectors
@@ -38,7 +39,7 @@ class ViewInputs:
                 vectors = unit_rows(vectors - vectors.mean(axis=0)) * idf[rows, None]
             self.tables.append(np.zeros((len(self.words), vectors.shape[1]), dtype=np.float32))
             self.tables[-1][rows] = vectors
-            self.known.append(self.tables[-1].any(axis=1).astype(np.float32))
+            self.known.append(np.asarray(self.tables[-1].any(axis=1), dtype=np.float32))
 
     def of_counts(self, counts: csr_array) -> list[np.ndarray]:
         """One (texts, width) array per view. The columns of `counts` are the first of `words`."""

@@ -70,7 +70,6 @@ _MENDED = _Recipe(
     negatives=64,
     scale=15,
     offset=8,
-    span_share=0.75,
     optimiser="adam",
     learning_rate=3e-3,
     batch=512,

@@ -132,8 +132,9 @@ def _score(data: tuple, weights: tuple, token: int) -> float:
 
 @numba.njit(nogil=True, cache=True)
 def _start(data: tuple, weights: tuple, amounts: np.ndarray) -> None:
-    for token in np.flatnonzero(amounts):
-        _add(data, weights, token, amounts[token])
+    for token in range(len(amounts)):
+        if amounts[token] != 0:
+            _add(data, weights, token, amounts[token])
 
 
 @numba.njit(nogil=True, cache=True)

@@ -60,7 +60,8 @@ class FlorsTagger:
         self._weights, duals, self.objective_ = train_svm(
             space.describe(words, self._embeddings), codes, self._c, self._tolerance, start
         )
-        self._space, self._duals = space, csr_array(duals)
+        self._space = space
+        self._duals: csr_array = csr_array(duals)
         self._codes: np.ndarray = codes
         self.tags_ = names.tolist()
         return self

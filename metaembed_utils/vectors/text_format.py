@@ -149,6 +149,8 @@ def _numbers(rows: list[bytes], width: int) -> np.ndarray | None:
 def _tidied(line: bytes, width: int, place: str) -> tuple[bytes, bytes]:
     """A line's word, and its numbers with single spaces between them."""
     fields, found = _GAP.split(line), trailing_numbers(line)
+    if found == width and sum(b"." in f and bool(_NUMBER.fullmatch(f)) for f in fields[1:-width]) > 1:
+        raise ValueError(f"{place}: two rows seem to have run together. Is a line end missing?")
     # In "route 66 0.1 0.2" the whole number can only be part of the word. Other extra numbers are a fault.
     ends_in_integer = found > width and all(f.isdigit() for f in fields[-found:-width])
     if found == width or (ends_in_integer and not any(f.lstrip(b"-").isdigit() for f in fields[-width:])):

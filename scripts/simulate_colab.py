@@ -1,0 +1,72 @@
+"""Install the course through its set-up cell into a Colab-like environment, outside the checkout.
+
+This is a simulation: it has Colab's package versions, not its machine. It tests the last commit.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from stamp_address import ROOT, stamp
+
+# As in Colab in August 2026, which has no gensim.
+COLAB = [
+    "numpy==2.1.3",
+    "pandas==2.2.3",
+    "scipy==1.16.3",
+    "scikit-learn==1.6.1",
+    "matplotlib==3.10.0",
+    "torch==2.11.0",
+    "pooch==1.9.0",
+    "ipython==7.34.0",
+]
+RUNNER = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4))"
+
+
+def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
+    def run(*arguments: str | Path) -> str:
+        environment = os.environ | {"TQDM_DISABLE": "1", "METAEMBED_CACHE": str(folder / "cache")}
+        return subprocess.check_output(arguments, cwd=folder / "content", env=environment, text=True)
+
+    def installed() -> dict[str, str]:
+        return {
+            p["name"]: p["version"] for p in json.loads(run(python, "-m", "pip", "list", "--format=json"))
+        }
+
+    (folder / "content").mkdir()
+    clone = folder / "clone"
+    run("git", "clone", "-q", ROOT, clone)
+    run(python, "-m", "pip", "install", "-q", *COLAB, "ipykernel", "nbclient")
+    run(python, "-m", "pip", "uninstall", "-qy", "metaembed-utils", "gensim")
+    if route == "git":
+        stamp(clone, clone.as_uri(), run("git", "-C", clone, "branch", "--show-current").strip())
+    elif route == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", clone)
+    else:
+        run("git", "-C", clone, "archive", "--prefix=course/", "-o", folder / "content/course.zip", "HEAD")
+
+    before = installed()
+    for notebook in sorted(clone.glob("notebooks/[0-9]*.ipynb")):
+        if not numbers or notebook.name[:2] in numbers:
+            run(python, "-c", RUNNER, notebook)
+            print(f"{notebook.stem} ran", flush=True)
+    after = installed()
+    if changed := [name for name in before if after.get(name) != before[name]]:
+        sys.exit(f"The set-up cell replaced {', '.join(changed)}.")
+    print(
+        f"By {route}: no installed version changed. Added: {', '.join(sorted(after.keys() - before.keys()))}"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("python", help="the Python 3.13 of a throwaway environment, which will be changed")
+    parser.add_argument("numbers", nargs="*", help="notebooks to run, such as 00 07; the default is all")
+    parser.add_argument("--route", choices=("git", "wheel", "zip"), default="git")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        simulate(str(Path(arguments.python).absolute()), arguments.numbers, arguments.route, Path(scratch))
