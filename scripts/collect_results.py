@@ -42,7 +42,7 @@ def markdown(rows: Rows) -> str:
 
 
 def course_blocks() -> dict[str, str]:
-    blocks, claims, times, total = {}, [], [["Notebook", "Seconds", "Peak GB"]], 0
+    tables, claims, times, total = {}, [], [["Notebook", "Seconds", "Peak GB"]], 0
     for path, notebook in notebooks("notebooks").items():
         title, measured = notebook.cells[0].source.splitlines()[0].lstrip("# "), notebook.metadata["measured"]
         times.append(
@@ -55,7 +55,12 @@ def course_blocks() -> dict[str, str]:
                     [*row, f"[{path.name[:2]}](../notebooks/{path.name})"] for row in table_rows(output)[1:]
                 ]
             elif tag.startswith("table:"):
-                blocks[tag.removeprefix("table:")] = markdown(table_rows(output))
+                tables[tag.removeprefix("table:")] = table_rows(output)
+    _, _, best, gain, _ = next(row for row in tables["default"] if row[0] == "mean")
+    blocks = {name: markdown(rows) for name, rows in tables.items()}
+    blocks["headline"] = (
+        f"The default meta-embedding gains **{gain}** over its best source, `{best}`, in mean word similarity."
+    )
     blocks["course"] = markdown([*times, ["The whole course", str(total), ""]])
     blocks["scoreboard"] = markdown([["Claim", "Paper", "Ours", "Verdict", "Notebook"], *claims])
     blocks["verdicts"] = "\n".join(
