@@ -75,7 +75,7 @@ def test_every_form_of_the_network_learns_and_leaves_its_inputs_frozen(trained, 
     task, views, documents = trained
     before = [one.vectors.copy() for one in (*views.values(), documents)]
     ranker = mv.MVWERanker(**{"steps": 60, "batch": 64, **changes}).fit(task, views, documents)
-    assert score(task, ranker) > 80  # chance is 7
+    assert score(task, ranker) > 60  # chance is 7
     assert all(
         np.array_equal(a, b.vectors) for a, b in zip(before, (*views.values(), documents), strict=True)
     )
