@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: lab setup test check notebooks exercises html full bench
 
 lab: $(READY)  ## Open the course in JupyterLab
-	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_why_combine.ipynb $(LAB_FLAGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_why_combine.ipynb $(LAB_FLAGS)
 
 setup: $(READY)  ## Build .venv
 

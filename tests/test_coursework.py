@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
@@ -45,8 +46,11 @@ def submission(course, sheet, student):
 
 def grade(course, sheet):
     def nbgrader(*arguments):
-        one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=course, env=one_core, check=True)
+        path = (
+            sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+        )  # nbgrader runs alembic by name
+        settings = os.environ | {"PATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=course, env=settings, check=True)
 
     (course / "source" / sheet.stem).mkdir(parents=True)
     shutil.copy(sheet, course / "source" / sheet.stem)
