@@ -24,7 +24,7 @@ COLAB = [
     "pooch==1.9.0",
     "ipython==7.34.0",
 ]
-RUNNER = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4))"
+RUNNER = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4), timeout=900)"
 
 
 def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
