@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.linalg
 from sklearn.decomposition import PCA
@@ -97,3 +98,18 @@ def test_noise_or_a_copy_costs_under_half_a_point(bundled, dev):
 def test_dev_pairs_must_be_usable(toy):
     with pytest.raises(ValueError, match="at least 20 pairs"):
         mu.choose_weights(toy, mu.load_benchmark("MC30"))
+
+
+def test_dev_pairs_use_the_same_form_of_a_word_as_evaluate(toy):
+    rng, words = np.random.default_rng(0), mu.shared_words(toy)
+    dev = pd.DataFrame({"word1": words[:100], "word2": words[100:]})
+    dev["similarity"] = [toy["a"].similarity(*pair) for pair in dev.to_numpy()]
+    capitals_first = {
+        name: mu.make_vectors(
+            [word.upper() for word in words] + words,
+            np.vstack([rng.normal(size=one[words].shape), one[words]]),
+        )
+        for name, one in toy.items()
+    }
+    weights = mu.choose_weights(capitals_first, dev, method="conc")
+    assert weights == pytest.approx(mu.choose_weights(toy, dev, method="conc"), abs=1e-4)

@@ -1,6 +1,7 @@
 """Refusing sources and arguments that cannot be combined, with the remedy in the message."""
 
 import warnings
+from collections.abc import Collection
 from numbers import Integral
 
 import numpy as np
@@ -70,6 +71,19 @@ def checked_dim(dim: int | None, name: str, method: Method, stack: Stack) -> int
             f"Use dim={min(widest, words)} or less."
         )
     return int(dim)
+
+
+def checked_names(request: bool | str | Collection[str], stack: Stack) -> set[str]:
+    """The sets that normalize_dimensions applies to."""
+    if isinstance(request, bool):
+        return set(stack.names if request else [])
+    names = {request} if isinstance(request, str) else set(request)
+    for name in names:
+        if name not in stack.names:
+            raise ValueError(
+                f"normalize_dimensions names {name!r}, which is not a set. Choose from {stack.names}."
+            )
+    return names
 
 
 def checked_top_counts(request: bool | int, stack: Stack) -> np.ndarray:

@@ -1,20 +1,20 @@
 """The entry points: from several sets to one, or to the same sets with more words."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..vectors.vocabulary import Sets, make_vectors
-from . import preprocess
-from .checks import checked_dim, checked_stack, checked_top_counts
-from .fills import FILLS
-from .job import Job, Training
-from .methods import Method, find_method
+from ..vectors.vocabulary import Sets, make_vectors, row_lengths
+from .checks import checked_stack
+from .fills import find_fill
+from .job import Training
+from .methods import find_method
 from .one_to_n import fit_one_to_n_plus
+from .prepare import prepare
 from .stack import Stack
-from .weights import Weights, checked_weights, label_free_shares
+from .weights import Weights
 
 
 def combine(
@@ -49,9 +49,16 @@ def combine(
     if method is None:
         method, weights = "gcca", "auto" if weights is None else weights
         all_but_the_top = True if all_but_the_top is None else all_but_the_top
-    training = Training(solver, epochs, learning_rate, ridge, seed)
     job = prepare(
-        sources, method, dim, weights, fill, fold_case, normalize_dimensions, all_but_the_top, training
+        sources,
+        method,
+        Training(solver, epochs, learning_rate, ridge, seed),
+        dim=dim,
+        weights=weights,
+        fill=fill,
+        fold_case=fold_case,
+        normalize_dimensions=normalize_dimensions,
+        all_but_the_top=all_but_the_top,
     )
     return make_vectors(job.stack.words, find_method(method).fit(job))
 
@@ -70,7 +77,7 @@ def one_to_n_plus(
 ) -> tuple[KeyedVectors, dict[str, KeyedVectors]]:
     """Both products of 1TON+: the meta-embedding, and each source extended to the union as by `extend`."""
     training = Training(solver, epochs, learning_rate, ridge, seed)
-    job = prepare(sources, "1ton+", dim, weights, None, fold_case, False, None, training)
+    job = prepare(sources, "1ton+", training, dim=dim, weights=weights, fold_case=fold_case)
     vectors, predict = fit_one_to_n_plus(job)
     tables = [np.empty((len(vectors), width), dtype=np.float32) for width in job.stack.widths]
     for i, table in enumerate(tables):
@@ -93,7 +100,7 @@ def extend(
 
     Known words keep their vectors. New ones are guessed at unit scale and multiplied by the set's mean length.
     """
-    make_fill = _find_fill(fill)
+    make_fill = find_fill(fill)
     stack = checked_stack(sources, union=True, fold_case=fold_case)
     complete_group = make_fill(stack, Training(solver, epochs, learning_rate, seed=seed))
     tables = [np.empty((len(stack.words), width), dtype=np.float32) for width in stack.widths]
@@ -108,62 +115,6 @@ def extend(
 
 def _with_known_vectors(stack: Stack, tables: list[np.ndarray]) -> dict[str, KeyedVectors]:
     for table, rows, source in zip(tables, stack.rows, stack.tables, strict=True):
-        table[rows < 0] *= np.sqrt(np.einsum("ij,ij->i", source, source)).mean()
+        table[rows < 0] *= row_lengths(source).mean()
         table[rows >= 0] = source[rows[rows >= 0]]
     return {name: make_vectors(stack.words, table) for name, table in zip(stack.names, tables, strict=True)}
-
-
-def _find_fill(name: str) -> Callable:
-    if name not in FILLS:
-        raise ValueError(f'Unknown fill {name!r}. Choose from {", ".join(FILLS)}, or in combine "none".')
-    return FILLS[name]
-
-
-def prepare(
-    sources: Sets,
-    name: str,
-    dim: int | None,
-    weights: Weights | str | None,
-    fill: str | None,
-    fold_case: bool,
-    normalize_dimensions: bool | str | Collection[str],
-    all_but_the_top: bool | int | None,
-    training: Training,
-) -> Job:
-    method = find_method(name)
-    fill = _checked_fill(fill, name, method, training)
-    stack = checked_stack(sources, union=fill != "none", fold_case=fold_case)
-    dim = checked_dim(dim, name, method, stack)
-    automatic = isinstance(weights, str) and weights == "auto"
-    values = checked_weights(None if automatic else weights, stack.names)  # type: ignore[arg-type]
-
-    if isinstance(normalize_dimensions, bool):
-        normalize_dimensions = stack.names if normalize_dimensions else []
-    for chosen in (
-        {normalize_dimensions} if isinstance(normalize_dimensions, str) else set(normalize_dimensions)
-    ):
-        if chosen not in stack.names:
-            raise ValueError(
-                f"normalize_dimensions names {chosen!r}, which is not a set. Choose from {stack.names}."
-            )
-        preprocess.normalize_dimensions(stack, stack.names.index(chosen))
-    if all_but_the_top is not None and all_but_the_top is not False:
-        for i, count in enumerate(checked_top_counts(all_but_the_top, stack)):
-            preprocess.all_but_the_top(stack, i, int(count))
-
-    if automatic:
-        values = label_free_shares(stack) ** (1 / method.weight_power)
-    return Job(stack, dim, values, training, FILLS[fill](stack, training) if fill in FILLS else None)
-
-
-def _checked_fill(fill: str | None, name: str, method: Method, training: Training) -> str | None:
-    if fill is not None and method.fill is None:
-        raise ValueError(f"{name} learns the missing vectors itself. Leave fill out.")
-    fill = method.fill if fill is None else fill
-    if fill is not None and fill != "none":
-        _find_fill(fill)
-    if training.solver == "adagrad" and not method.has_adagrad and fill != "mutual":
-        raise ValueError(
-            f'{name} has no AdaGrad trainer; 1ton, 1ton+ and fill="mutual" do. Leave solver out.'
-        )
-    return fill

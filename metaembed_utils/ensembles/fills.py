@@ -92,3 +92,9 @@ def _overwritten_by_known(guess: Callable[[int], np.ndarray]) -> Fill:
 
 
 FILLS = {"mutual": mutual_fill, "average": average_fill, "random": random_fill}
+
+
+def find_fill(name: str) -> Callable[[Stack, Training], Fill]:
+    if name not in FILLS:
+        raise ValueError(f'Unknown fill {name!r}. Choose from {", ".join(FILLS)}, or in combine "none".')
+    return FILLS[name]

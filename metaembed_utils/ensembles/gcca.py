@@ -11,7 +11,7 @@ RIDGE = 10.0  # in units of the mean variance per dimension
 
 def gcca(job: Job) -> np.ndarray:
     """Partly whiten each set, then keep the principal components: the directions that the sets agree on."""
-    covariance, mean = job.stack.shared_covariance()
+    covariance, mean = job.stack.covariance(job.stack.shared)
     ridge = (job.training.ridge or RIDGE) * covariance.diagonal().mean()
     whiteners = []
     for block, weight in zip(job.stack.blocks, job.weights, strict=True):

@@ -20,8 +20,7 @@ def all_but_the_top(stack: Stack, i: int, count: int) -> None:
 
     They are estimated on the shared words, so that every set is judged on the same sample.
     """
-    gram, mean = stack.moments(Group((i,), stack.shared.positions, np.arange(stack.widths[i])))
-    covariance = gram / stack.shared_count - np.outer(mean, mean)
+    covariance, mean = stack.covariance(Group((i,), stack.shared.positions, np.arange(stack.widths[i])))
     top = top_eigen(covariance, count)[1] if count else np.zeros((len(mean), 0))
     stack.steps[i] += [partial(_remove, mean.astype(np.float32), top.astype(np.float32)), normalize]
 

@@ -6,14 +6,13 @@ dense chunks and summed up by one Gram matrix.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..progress_bar import progress
-from ..vectors.vocabulary import folded_rows
+from ..vectors.vocabulary import folded_rows, row_lengths
 
 CHUNK_NUMBERS = 2**21  # 8 MB of float32: wide enough for BLAS, small enough for the cache
 RowMap = Callable[[np.ndarray], np.ndarray]
@@ -21,7 +20,7 @@ RowMap = Callable[[np.ndarray], np.ndarray]
 
 def normalize(chunk: np.ndarray) -> np.ndarray:
     """`unit_rows` in place, for chunks that are already copies."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", chunk, chunk))
+    lengths = row_lengths(chunk)
     chunk /= np.where(lengths > 0, lengths, 1)[:, None]
     return chunk
 
@@ -60,6 +59,7 @@ class Stack:
         ends = np.flatnonzero(np.diff(patterns[order])) + 1
         self.groups = [self._group(positions) for positions in np.split(order, ends) if len(positions)]
         self.shared_count = int(known.all(axis=0).sum())
+        self._shared_moments: tuple[np.ndarray, np.ndarray] | None = None
 
     def _group(self, positions: np.ndarray) -> Group:
         members = tuple(np.flatnonzero(self.rows[:, positions[0]] >= 0).tolist())
@@ -89,25 +89,26 @@ class Stack:
             positions = group.positions[start : start + step]
             yield positions, self.read(group.members, positions)
 
-    def moments(self, group: Group) -> tuple[np.ndarray, np.ndarray]:
-        """XᵀX and the mean row of a group, accumulated in float64."""
+    def _moments(self, group: Group) -> tuple[np.ndarray, np.ndarray]:
+        """XᵀX and the mean row of a group, accumulated in float64. The shared words' are kept."""
+        if group is self.shared and self._shared_moments is not None:
+            return self._shared_moments
         gram, total = np.zeros((len(group.columns),) * 2), np.zeros(len(group.columns))
         for _, chunk in self.chunks(group, "Gram matrix"):
             gram += chunk.T @ chunk
             total += np.ones(len(chunk), dtype=np.float32) @ chunk
-        return gram, total / len(group.positions)
-
-    @cached_property
-    def shared_moments(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.moments(self.shared)
+        moments = gram, total / len(group.positions)
+        if group is self.shared:
+            self._shared_moments = moments
+        return moments
 
     def gram(self, group: Group) -> np.ndarray:
-        return (self.shared_moments if group is self.shared else self.moments(group))[0]
+        return self._moments(group)[0]
 
-    def shared_covariance(self) -> tuple[np.ndarray, np.ndarray]:
-        """The (k, k) covariance and (k,) mean of the shared words."""
-        gram, mean = self.shared_moments
-        return gram / self.shared_count - np.outer(mean, mean), mean
+    def covariance(self, group: Group) -> tuple[np.ndarray, np.ndarray]:
+        """The covariance and the mean of a group's columns."""
+        gram, mean = self._moments(group)
+        return gram / len(group.positions) - np.outer(mean, mean), mean
 
 
 def _align(indexes: list[dict[str, int]]) -> tuple[list[str], np.ndarray]:

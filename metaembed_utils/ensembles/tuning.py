@@ -7,10 +7,10 @@ import pandas as pd
 import scipy.optimize
 
 from ..evaluation.similarity import pair_cosines
-from ..vectors.vocabulary import Sets
-from .combine import prepare
+from ..vectors.vocabulary import Sets, folded_rows
 from .job import Training
 from .methods import find_method
+from .prepare import prepare
 from .stack import Stack
 
 MIN_PAIRS = 20
@@ -30,7 +30,15 @@ def choose_weights(
     """
     name = method or "gcca"
     fill = None if find_method(name).fill is None else "none"
-    job = prepare(sources, name, None, "auto", fill, fold_case, False, method is None, Training())
+    job = prepare(
+        sources,
+        name,
+        Training(),
+        weights="auto",
+        fill=fill,
+        fold_case=fold_case,
+        all_but_the_top=method is None,
+    )
     weights = job.weights
     if dev is not None:
         shares = _fitted_shares(job.stack, [dev] if isinstance(dev, pd.DataFrame) else list(dev))
@@ -41,13 +49,12 @@ def choose_weights(
 def _fitted_shares(stack: Stack, tables: list[pd.DataFrame]) -> np.ndarray:
     """Non-negative least squares from cosines to ranks. Each table counts the same, whatever its size."""
     positions = stack.shared.positions
-    index = {stack.words[position].lower(): row for row, position in reversed(list(enumerate(positions)))}
+    index = folded_rows([stack.words[position] for position in positions])
     vectors = [stack.read((i,), positions) for i in range(len(stack.names))]
     # A little damping makes copies of a set split their weight evenly.
     inputs, targets = [1e-3 * np.eye(len(vectors))], [np.zeros(len(vectors))]
     for table in tables:
-        pairs = table[["word1", "word2"]].map(lambda word: str(word).lower())
-        cosines = np.column_stack([pair_cosines(one, index, pairs) for one in vectors])
+        cosines = np.column_stack([pair_cosines(one, index, table) for one in vectors])
         known = np.isfinite(cosines[:, 0])
         ranks = table["similarity"][known].rank(pct=True).to_numpy()
         if known.sum() < MIN_PAIRS or not np.isfinite(ranks).all():

@@ -12,7 +12,7 @@ Weights = Mapping[str, float] | Sequence[float]
 HALF_TRUST = 0.03  # a set whose best correlation with another is this low counts as half noise
 
 
-def checked_weights(weights: Weights | None, names: list[str]) -> np.ndarray:
+def checked_weights(weights: Weights | str | None, names: list[str]) -> np.ndarray:
     """One weight per set. A set that is not named gets 1."""
     if isinstance(weights, str | Real):
         raise ValueError(
@@ -48,7 +48,7 @@ def label_free_shares(stack: Stack) -> np.ndarray:
     gives less to sets that repeat each other, and nothing to a set that agrees with no other. The result
     is multiplied by the set's effective rank, 1 / the variance of its cosines between random words.
     """
-    covariance, _ = stack.shared_covariance()
+    covariance, _ = stack.covariance(stack.shared)
     spread = np.array([np.trace(covariance[block, block]) for block in stack.blocks])
     together = np.array([[np.square(covariance[a, b]).sum() for a in stack.blocks] for b in stack.blocks])
     together -= np.outer(spread, spread) / stack.shared_count  # what unrelated sets reach by chance

@@ -1,5 +1,7 @@
 """Correlation between cosines and human ratings, for many resamples at once."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,14 @@ from ..vectors.vocabulary import unit_rows
 from .intervals import ratio
 
 
+def word_rows(index: dict[str, int], words: Iterable[object]) -> np.ndarray:
+    """The row of each word, lower-cased, or -1."""
+    return np.array([index.get(str(word).lower(), -1) for word in words], dtype=int)
+
+
 def pair_cosines(vectors: np.ndarray, index: dict[str, int], pairs: pd.DataFrame) -> np.ndarray:
-    """The cosine of each pair, or NaN where a word is unknown. A zero vector has cosine 0 with all."""
-    rows = np.array([[index.get(word, -1) for word in pairs[side]] for side in ("word1", "word2")], dtype=int)
+    """Each pair's cosine, or NaN if `index` lacks a lower-cased word. A zero vector has cosine 0 with all."""
+    rows = np.stack([word_rows(index, pairs[side]) for side in ("word1", "word2")])
     known = (rows >= 0).all(axis=0)
     first, second = unit_rows(vectors[rows[:, known]].astype(np.float64))
     cosines = np.full(len(pairs), np.nan)

@@ -18,7 +18,7 @@ def evaluate_tags(
     A reference tag that training lacks cannot be predicted, and counts as an error.
     """
     words = [[word for word, _ in sentence] for sentence in reference]
-    tags = [tag for sentence in reference for _, tag in sentence]
+    tags = np.array([tag for sentence in reference for _, tag in sentence], dtype=object)
     seen = {word for sentence in training for word, _ in sentence}
     lengths = [len(sentence) for sentence in words]
     right = {}
@@ -27,9 +27,7 @@ def evaluate_tags(
             raise ValueError(
                 f"The predictions of {name!r} do not have one tag for each word of the reference."
             )
-        right[name] = np.array([tag for sentence in sentences for tag in sentence], dtype=object) == np.array(
-            tags, dtype=object
-        )
+        right[name] = tags == np.array([tag for sentence in sentences for tag in sentence], dtype=object)
     sentence_of = np.repeat(np.arange(len(words)), np.array(lengths, dtype=int))
     unknown = np.array([word not in seen for sentence in words for word in sentence], dtype=bool)
     tables = {}

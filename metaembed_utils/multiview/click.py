@@ -9,16 +9,12 @@ from ..datasets.search import SearchTask
 from ..progress_bar import progress
 from ..vectors.vocabulary import make_vectors, unit_rows
 from .examples import Examples, document_table
+from .losses import neg_loss
 
 BATCH = 1024
 NEGATIVES = 256
 SCALE, OFFSET = 15.0, 8.0
 LEARNING_RATE = 0.01
-
-
-def neg_loss(right: torch.Tensor, wrong: torch.Tensor) -> torch.Tensor:
-    """Luo et al.'s equation 4, negated: from the logits of (n,) clicked and (n, k) noise documents."""
-    return (functional.softplus(-right) + functional.softplus(wrong).sum(dim=1)).mean()
 
 
 def train_click_view(

@@ -13,6 +13,7 @@ from ..datasets.search import SearchTask
 from ..progress_bar import progress
 from ..vectors.vocabulary import make_vectors, unit_rows
 from .examples import Examples
+from .losses import softmax_loss
 
 MAX_TRIGRAMS = 8000
 BATCH = 512
@@ -71,9 +72,9 @@ def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int 
     for _ in progress(range(steps), "DSSM"):
         queries, clicked = examples.batch(BATCH, span_share=0.75)
         distinct, answers = np.unique(clicked, return_inverse=True)
-        cosines = embed(csr_array(tfidf.transform(queries @ of_word))) @ embed(documents[distinct]).T
+        asked = embed(csr_array(tfidf.transform(queries @ of_word)))
         optimiser.zero_grad()
-        functional.cross_entropy(SCALE * cosines, torch.from_numpy(answers)).backward()
+        softmax_loss(asked, embed(documents[distinct]), answers, SCALE).backward()
         optimiser.step()
         schedule.step()
     with torch.no_grad():

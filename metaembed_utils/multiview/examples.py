@@ -1,6 +1,6 @@
 """Training examples for search: clicked pairs, and short spans of a document posing as its queries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -9,6 +9,7 @@ from gensim.models import KeyedVectors
 from scipy.sparse import csr_array
 
 from ..datasets.search import SearchTask
+from ..vectors.counts import count_matrix, numbered
 from ..vectors.vocabulary import tokenize
 
 LONGEST_SPAN = 4
@@ -20,26 +21,18 @@ def tokenize_all(texts: Iterable[str]) -> list[list[str]]:
     return [tokenize(text) for text in texts]
 
 
-def word_counts(texts: Iterable[str], index: Mapping[str, int]) -> csr_array:
-    """(texts, words): a 1 for each token, in the text's order. Unknown words are left out."""
-    rows = [[index[word] for word in words if word in index] for words in tokenize_all(texts)]
-    words = np.fromiter(chain.from_iterable(rows), dtype=np.int64)
-    ends = np.cumsum([0, *map(len, rows)])
-    return csr_array((np.ones(len(words), dtype=np.float32), words, ends), shape=(len(rows), len(index)))
-
-
 @lru_cache(maxsize=6)  # every model of a notebook reads the same task
 def _counted(
     documents: tuple[str, ...], queries: tuple[str, ...]
 ) -> tuple[list[str], csr_array, csr_array, np.ndarray]:
     """The vocabulary, the documents' and queries' word counts, and each word's inverse document frequency."""
-    words = list(dict.fromkeys(word for text in chain(documents, queries) for word in tokenize(text)))
-    index = {word: i for i, word in enumerate(words)}
-    counts = word_counts(documents, index)
+    texts, asked = tokenize_all(documents), tokenize_all(queries)
+    index = numbered(chain(*texts, *asked))
+    counts = count_matrix(texts, index)
     distinct = counts.copy()
     distinct.sum_duplicates()
-    idf = np.log((1 + len(documents)) / (0.5 + np.bincount(distinct.indices, minlength=len(words))))
-    return words, counts, word_counts(queries, index), idf.astype(np.float32)
+    idf = np.log((1 + len(documents)) / (0.5 + np.bincount(distinct.indices, minlength=len(index))))
+    return list(index), counts, count_matrix(asked, index), idf.astype(np.float32)
 
 
 class Examples:

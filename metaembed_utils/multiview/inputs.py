@@ -1,13 +1,15 @@
 """The network's frozen first layer: a text becomes the mean of its word vectors in each view."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy.sparse import csr_array
 
+from ..vectors.counts import count_matrix, numbered
 from ..vectors.vocabulary import check_finite, named_sets, unit_rows
-from .examples import Examples, word_counts
+from .examples import Examples, tokenize_all
 
 
 class ViewInputs:
@@ -24,10 +26,8 @@ class ViewInputs:
                 'One view must be called "click" and share the documents\' space. Use train_views(task).'
             )
         self.names = sorted(views, key=lambda name: name != "click")
-        self.words = list(
-            dict.fromkeys([*examples.words, *(w for name in self.names for w in views[name].index_to_key)])
-        )
-        self.index, self.weighted = {word: i for i, word in enumerate(self.words)}, weighted
+        self.index = numbered(chain(examples.words, *(views[name].index_to_key for name in self.names)))
+        self.words, self.weighted = list(self.index), weighted
         idf = examples.idf
         idf = np.pad(idf, (0, len(self.words) - len(idf)), constant_values=idf.max())
         self.tables: list[np.ndarray] = []
@@ -53,4 +53,4 @@ class ViewInputs:
         ]
 
     def of_texts(self, texts: Sequence[str]) -> list[np.ndarray]:
-        return self.of_counts(word_counts(texts, self.index))
+        return self.of_counts(count_matrix(tokenize_all(texts), self.index))

@@ -1,7 +1,7 @@
 """MVWE for search: the two-side network, trained on clicks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,80 +13,14 @@ from torch.nn import functional
 from ..datasets.search import SearchTask
 from ..progress_bar import progress
 from ..vectors.vocabulary import make_vectors
-from .click import neg_loss
 from .examples import Examples, document_table
 from .inputs import ViewInputs
+from .losses import neg_loss, softmax_loss
 from .network import Tower
+from .recipes import RECIPES
 
 OTHER_VIEWS_START, DSSM_START = 0.35, 0.5  # beside the click view's 1
-_CHOICES = {
-    "query_side": ("tower", "fixed"),
-    "document_side": ("tower", "fixed"),
-    "start": ("random", "concat"),
-    "loss": ("neg", "softmax"),
-    "optimiser": ("sgd", "adam"),
-}
-
-
-@dataclass(frozen=True)
-class _Recipe:
-    """The paper's settings. It gives no batch size, number of steps or number of negatives."""
-
-    hidden: int | None = 576
-    squash: bool = False
-    query_side: str = "tower"
-    document_side: str = "fixed"
-    start: str = "random"
-    weighted: bool = False
-    loss: str = "neg"
-    negatives: int = 5
-    scale: float = 1.0
-    offset: float = 0.0
-    span_share: float = 0.0
-    click_dropout: float = 0.0
-    optimiser: str = "sgd"
-    learning_rate: float = 0.25
-    batch: int = 64
-    steps: int = 1000
-
-    def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise ValueError(f"Unknown {name} {getattr(self, name)!r}. Choose from {', '.join(choices)}.")
-        if self.query_side == self.document_side == "fixed":
-            raise ValueError(
-                'Both sides are fixed, so there is nothing to train. Make one of them a "tower".'
-            )
-        if not (
-            0 <= self.span_share <= 1 and 0 <= self.click_dropout < 1 and min(self.batch, self.negatives) >= 1
-        ):
-            raise ValueError(
-                "span_share and click_dropout are shares from 0 to 1; batch and negatives are at least 1."
-            )
-
-
-_MENDED = _Recipe(
-    weighted=True,
-    negatives=64,
-    scale=15,
-    offset=8,
-    optimiser="adam",
-    learning_rate=3e-3,
-    batch=512,
-    steps=300,
-)
-_OURS = replace(
-    _MENDED,
-    hidden=None,
-    document_side="tower",
-    start="concat",
-    loss="softmax",
-    scale=10,
-    span_share=0.5,
-    click_dropout=0.2,
-    learning_rate=5e-4,
-)
-_RECIPES = {"paper": _Recipe(), "mended": _MENDED, "ours": _OURS}
+_OPTIMISERS = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}
 
 
 class MVWERanker:
@@ -97,9 +31,9 @@ class MVWERanker:
     """
 
     def __init__(self, recipe: str = "ours", *, seed: int = 0, **changes: Any) -> None:
-        if recipe not in _RECIPES:
-            raise ValueError(f"Unknown recipe {recipe!r}. Choose from {', '.join(_RECIPES)}.")
-        self._recipe, self._seed = replace(_RECIPES[recipe], **changes), seed
+        if recipe not in RECIPES:
+            raise ValueError(f"Unknown recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
+        self._recipe, self._seed = replace(RECIPES[recipe], **changes), seed
         self._document_vectors: torch.Tensor | None = None
 
     def fit(self, task: SearchTask, views: Mapping[str, KeyedVectors], documents: KeyedVectors) -> Self:
@@ -112,12 +46,8 @@ class MVWERanker:
         self._query_tower, document_tower = self._towers(fixed.shape[1])
 
         parameters = [*self._query_tower.parameters(), *document_tower.parameters()]
-        optimiser = (torch.optim.SGD if recipe.optimiser == "sgd" else torch.optim.Adam)(
-            parameters, recipe.learning_rate
-        )
-        schedule = torch.optim.lr_scheduler.LinearLR(
-            optimiser, 1.0, 1e-4, recipe.steps
-        )  # as word2vec's decays
+        optimiser = _OPTIMISERS[recipe.optimiser](parameters, recipe.learning_rate)
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 1e-4, recipe.steps)  # as in word2vec
         for _ in progress(range(recipe.steps), "MVWE"):
             counts, clicked = examples.batch(recipe.batch, recipe.span_share)
             z = self._inputs.of_counts(counts)
@@ -126,16 +56,13 @@ class MVWERanker:
             y1 = self._unified(z)
             if recipe.loss == "neg":
                 rows = np.r_[clicked, examples.rng.integers(len(fixed), size=recipe.negatives)]
-                right, noise = functional.normalize(document_tower(document_inputs[rows])).split(
-                    [len(y1), recipe.negatives]
-                )
-                loss = neg_loss(
-                    *(recipe.scale * o - recipe.offset for o in ((y1 * right).sum(dim=1), y1 @ noise.T))
-                )
+                y2 = functional.normalize(document_tower(document_inputs[rows]))
+                right, wrong = (y1 * y2[: len(y1)]).sum(dim=1), y1 @ y2[len(y1) :].T
+                loss = neg_loss(recipe.scale * right - recipe.offset, recipe.scale * wrong - recipe.offset)
             else:
                 rows, answers = np.unique(clicked, return_inverse=True)
                 y2 = functional.normalize(document_tower(document_inputs[rows]))
-                loss = functional.cross_entropy(recipe.scale * y1 @ y2.T, torch.from_numpy(answers))
+                loss = softmax_loss(y1, y2, answers, recipe.scale)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

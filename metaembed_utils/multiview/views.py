@@ -66,7 +66,7 @@ def _train(task: SearchTask) -> dict[str, KeyedVectors]:
 def _fingerprint(task: SearchTask) -> str:
     data = [task.documents.to_dict(), task.clicks.to_numpy().tolist(), list(task.other_queries)]
     digest = hashlib.sha256(json.dumps(data).encode())
-    for module in ("cbow", "click", "dssm", "examples", "views"):
+    for module in ("cbow", "click", "dssm", "examples", "losses", "views"):
         digest.update(Path(__file__).with_name(f"{module}.py").read_bytes())
     return digest.hexdigest()[:16]
 

@@ -1,7 +1,7 @@
 """FLORS's features. They describe word types; a token is five references to types."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from gensim.models import KeyedVectors
 from scipy.sparse import coo_array, csr_array, hstack
 from sklearn.preprocessing import normalize
 
+from ..vectors.counts import count_matrix, numbered
 from ..vectors.vocabulary import unit_rows
 
 BLOCKS = ("left", "right", "suffix", "shape")
@@ -21,9 +22,7 @@ Sentences = Sequence[Sequence[str]]
 class TypeFeatures(NamedTuple):
     sparse: csr_array  # (types, hand-made features); row 0 is the sentence boundary
     dense: np.ndarray  # (types, embedding width)
-    windows: (
-        np.ndarray
-    )  # (tokens, 5): the rows of each token's two left neighbours, itself and two right ones
+    windows: np.ndarray  # (tokens, 5): the rows of a token and of two neighbours on each side
 
 
 def word_shape(word: str, first: bool) -> str:
@@ -47,19 +46,6 @@ def suffixes(word: str) -> list[str]:
     return [word.lower()[start:] for start in range(len(word.lower()))]
 
 
-def _one_hot(labels: Sequence[Iterable[str]], columns: dict[str, int]) -> csr_array:
-    rows = [[columns[label] for label in row if label in columns] for row in labels]
-    indices = np.array([column for row in rows for column in row], dtype=np.int32)
-    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csr_array(
-        (np.ones(len(indices), dtype=np.float32), indices, ends), shape=(len(rows), len(columns))
-    )
-
-
-def _numbered(labels: Iterable[str]) -> dict[str, int]:
-    return {label: i for i, label in enumerate(dict.fromkeys(labels))}
-
-
 class FeatureSpace:
     """What FLORS learns before it sees any tag: neighbour counts, and which suffixes and shapes exist."""
 
@@ -67,14 +53,14 @@ class FeatureSpace:
         self.blocks = [block for block in BLOCKS if block in blocks]
         text = [[word.lower() for word in sentence] for sentence in (*labelled, *unlabelled)]
         frequencies = Counter(word for sentence in text for word in sentence)
-        self.words = _numbered(sorted(frequencies, key=lambda word: (-frequencies[word], word)))
+        self.words = numbered(sorted(frequencies, key=lambda word: (-frequencies[word], word)))
         ids = np.array([i for sentence in text for i in (*map(self.words.__getitem__, sentence), -1)])
         adjacent = (ids[:-1] >= 0) & (ids[1:] >= 0)
         before, after = ids[:-1][adjacent], ids[1:][adjacent]
         self.neighbours = {"left": self._counts(after, before), "right": self._counts(before, after)}
         types = dict.fromkeys((word, i == 0) for sentence in labelled for i, word in enumerate(sentence))
-        self.suffixes = _numbered(suffix for word, _ in types for suffix in suffixes(word))
-        self.shapes = _numbered(word_shape(*one) for one in types)
+        self.suffixes = numbered(suffix for word, _ in types for suffix in suffixes(word))
+        self.shapes = numbered(word_shape(*one) for one in types)
 
     def _counts(self, words: np.ndarray, neighbours: np.ndarray) -> csr_array:
         """1 + ln(count) of each frequent neighbour, with one column for the rest and an empty last row."""
@@ -87,9 +73,9 @@ class FeatureSpace:
 
     def _block(self, name: str, types: list[tuple[str, bool]]) -> csr_array:
         if name == "suffix":
-            return _one_hot([[], *(suffixes(word) for word, _ in types)], self.suffixes)
+            return count_matrix([[], *(suffixes(word) for word, _ in types)], self.suffixes)
         if name == "shape":
-            return _one_hot([[], *([word_shape(*one)] for one in types)], self.shapes)
+            return count_matrix([[], *([word_shape(*one)] for one in types)], self.shapes)
         return self.neighbours[name][[-1, *(self.words.get(word.lower(), -1) for word, _ in types)]]
 
     def describe(self, sentences: Sentences, embeddings: KeyedVectors | None) -> TypeFeatures:

@@ -42,6 +42,11 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def row_lengths(vectors: np.ndarray) -> np.ndarray:
+    """(n, d) → (n,). Unlike numpy's norm this makes no copy, which matters for a whole set."""
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
 def named_sets(sets: Sets | KeyedVectors) -> dict[str, KeyedVectors]:
     """Sets by name. Those in a list are called "0", "1" and so on."""
     if isinstance(sets, KeyedVectors | str):
@@ -102,7 +107,7 @@ def neighbours(sets: Sets, word: str, count: int = 8) -> pd.DataFrame:
         nearest: list[str] = []
         if word in one.key_to_index:
             # gensim's most_similar would give NaN for a zero vector and cache norms on the caller's set.
-            lengths = np.sqrt(np.einsum("ij,ij->i", one.vectors, one.vectors))
+            lengths = row_lengths(one.vectors)
             order = np.argsort(-(one.vectors @ one[word]) / np.where(lengths > 0, lengths, 1), kind="stable")
             nearest = [one.index_to_key[row] for row in order[: count + 1] if row != one.key_to_index[word]]
         columns[name] = (nearest + [""] * count)[:count]
