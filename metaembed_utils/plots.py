@@ -1,5 +1,6 @@
 """The course's figures. Each function takes a DataFrame and draws its labels as plain text."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import ContextDecorator
 from typing import cast
@@ -36,14 +37,18 @@ _COLOURS = {
     "1TON+": "#882255",
     "1TON": "#E69F00",
     "default": "#D55E00",
-    "GCCA": "#332288",
+    "GCCA": "#D55E00",  # the default is GCCA
+    "AVG": "#6699CC",
     "MutualLearning": "#AA4499",
-    "MVWE": "#CC3311",
+    "MVWE": "#EE3377",
     "click": "#332288",
+    "query": "#997700",
+    "text": "#009988",
     "BM25": "#000000",
 }
 _OTHERS = ("#555555", "#CC79A7", "#56B4E9", "#009E73", "#000000")
 _MARKERS = "osD^vPX"
+_PANELS_IN_A_ROW = 4  # with more, a notebook shrinks the figure until its labels are hard to read
 
 
 def use_course_style() -> None:
@@ -97,12 +102,16 @@ def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score"
     if table.index.nlevels == 2:
         panels = {name: table.xs(name, level=1) for name in table.index.unique(1)}
     labels = list(table.index.unique(0))
-    size = (max(7.0, 2 + 1.6 * len(panels)), 1.4 + 0.27 * len(labels))
-    figure, row = plt.subplots(
-        1, len(panels), figsize=size, sharey=True, sharex=value == "gain", squeeze=False
+    rows = math.ceil(len(panels) / _PANELS_IN_A_ROW)
+    columns = math.ceil(len(panels) / rows)
+    size = (max(7.0, 2 + 1.5 * columns), 0.9 + rows * (0.5 + 0.27 * len(labels)))
+    figure, grid = plt.subplots(
+        rows, columns, figsize=size, sharey=True, sharex=value == "gain", squeeze=False
     )
+    for unused in grid.flat[len(panels) :]:
+        unused.remove()
     low, high = ("low", "high") if value == "score" else (f"{value}_low", f"{value}_high")
-    for axes, (name, panel) in zip(row[0], panels.items(), strict=True):
+    for axes, (name, panel) in zip(grid.flat, panels.items(), strict=False):
         panel, places = panel.reindex(labels), np.arange(len(labels))
         axes.hlines(places, panel[low], panel[high], colors=_colours(labels), linewidth=2)
         axes.scatter(panel[value], places, c=_colours(labels), zorder=3)
@@ -110,6 +119,7 @@ def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score"
             axes.axvline(0, color="black", linewidth=0.8)
         axes.set(title=str(name), ylim=(len(labels) - 0.5, -0.5))
         axes.set_yticks(places, [str(label) for label in labels])
+        axes.tick_params(labelbottom=True)
         axes.grid(color="0.92")
     figure.supxlabel(xlabel, fontsize=9.5)
     return _finished(figure, title)
@@ -154,8 +164,13 @@ def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure
         s=45 if few else 12,
         alpha=1 if few else 0.5,
     )
-    for label, x, y in table.iloc[:, :2].itertuples() if few else []:
-        axes.annotate(str(label), (x, y), xytext=(6, 2), textcoords="offset points")
+    points = table.iloc[:, :2].to_numpy(dtype=float)
+    for label, point in zip(table.index, points, strict=True) if few else []:
+        right, up = (points - point).T
+        width, height = np.ptp(points, axis=0)
+        crowded = ((right > 0) & (right < 0.12 * width) & (abs(up) < 0.06 * height)).any()
+        offset, side = (-6, "right") if crowded else (6, "left")
+        axes.annotate(str(label), point, xytext=(offset, 2), textcoords="offset points", ha=side)
     axes.margins(0.15 if few else 0.05)
     axes.set(xlabel=xlabel, ylabel=ylabel)
     return _finished(figure, title)

@@ -1,0 +1,36 @@
+import io
+
+import numpy as np
+import pandas as pd
+
+import metaembed_utils as mu
+
+
+def test_words_stay_text_in_plots_and_tables():
+    words = ["<s>", "$x$", r"$\nosuch{$", "=1+1", "_x"]  # the third would raise if read as a formula
+    table = pd.DataFrame(np.arange(25.0).reshape(5, 5), index=words, columns=words)
+    spans = pd.DataFrame({"score": 1, "low": 0, "high": 2}, index=words)
+    for figure in (
+        mu.plots.lines(table.reset_index(drop=True), words[2], "x", "y"),
+        mu.plots.bars(table["_x"], "t", "x"),
+        mu.plots.heatmap(table, "t", "x"),
+        mu.plots.scatter(table, "t", "x", "y"),
+        mu.plots.intervals(spans, "t", "x"),
+    ):
+        figure.savefig(io.BytesIO())
+        assert set(words) <= {text.get_text() for text in figure.findobj(lambda o: hasattr(o, "get_text"))}
+    mu.plots.use_course_style()
+    assert "&lt;s&gt;" in table._repr_html_() and "mathjax_ignore" in table._repr_html_()
+
+
+def test_many_panels_wrap_into_rows():
+    index = pd.MultiIndex.from_product([["a", "b"], list("vwxyz")])
+    figure = mu.plots.intervals(pd.DataFrame({"score": 1, "low": 0, "high": 2}, index), "t", "x")
+    places = {axes.get_title(): axes.get_subplotspec().rowspan.start for axes in figure.axes}
+    assert places == {"v": 0, "w": 0, "x": 0, "y": 1, "z": 1}
+
+
+def test_a_label_moves_left_of_a_point_that_has_a_close_neighbour():
+    points = pd.DataFrame({"x": [0, 0.5, 10], "y": [10, 9.9, 0]}, index=["a", "b", "c"])
+    labels = mu.plots.scatter(points, "t", "x", "y").axes[0].texts
+    assert [label.get_horizontalalignment() for label in labels] == ["right", "left", "left"]
