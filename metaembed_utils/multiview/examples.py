@@ -21,18 +21,28 @@ def tokenize_all(texts: Iterable[str]) -> list[list[str]]:
     return [tokenize(text) for text in texts]
 
 
-@lru_cache(maxsize=6)  # every model of a notebook reads the same task
+@lru_cache(maxsize=4)  # every model of a notebook reads the same documents
+def _counted_documents(documents: tuple[str, ...]) -> tuple[list[str], csr_array, np.ndarray]:
+    """The documents' vocabulary and word counts, and how many documents have each word."""
+    texts = tokenize_all(documents)
+    index = numbered(chain(*texts))
+    counts = count_matrix(texts, index)
+    distinct = counts.copy()
+    distinct.sum_duplicates()
+    return list(index), counts, np.bincount(distinct.indices, minlength=len(index))
+
+
+@lru_cache(maxsize=6)
 def _counted(
     documents: tuple[str, ...], queries: tuple[str, ...]
 ) -> tuple[list[str], csr_array, csr_array, np.ndarray]:
     """The vocabulary, the documents' and queries' word counts, and each word's inverse document frequency."""
-    texts, asked = tokenize_all(documents), tokenize_all(queries)
-    index = numbered(chain(*texts, *asked))
-    counts = count_matrix(texts, index)
-    distinct = counts.copy()
-    distinct.sum_duplicates()
-    idf = np.log((1 + len(documents)) / (0.5 + np.bincount(distinct.indices, minlength=len(index))))
-    return list(index), counts, count_matrix(asked, index), idf.astype(np.float32)
+    words, counts, in_documents = _counted_documents(documents)
+    asked = tokenize_all(queries)
+    index = numbered(chain(words, *asked))
+    widened = csr_array((counts.data, counts.indices, counts.indptr), shape=(len(documents), len(index)))
+    idf = np.log((1 + len(documents)) / (0.5 + np.pad(in_documents, (0, len(index) - len(words)))))
+    return list(index), widened, count_matrix(asked, index), idf.astype(np.float32)
 
 
 class Examples:

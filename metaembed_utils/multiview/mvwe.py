@@ -1,7 +1,8 @@
 """MVWE for search: the two-side network, trained on clicks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,10 @@ from .network import Tower
 from .recipes import RECIPES
 
 OTHER_VIEWS_START, DSSM_START = 0.35, 0.5  # beside the click view's 1
-_OPTIMISERS = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}
+_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "sgd": torch.optim.SGD,
+    "adam": partial(torch.optim.Adam, fused=True),
+}
 
 
 class MVWERanker:

@@ -1,5 +1,7 @@
 """One side of Luo et al.'s two-side network (their equations 1 and 2)."""
 
+from functools import reduce
+
 import torch
 from torch import nn
 
@@ -43,5 +45,5 @@ class Tower(nn.Module):
             self.branches.append(layer(random(inputs, dim)))
 
     def forward(self, z: torch.Tensor) -> torch.Tensor:
-        y = torch.stack([branch(z) for branch in self.branches]).sum(dim=0)
+        y = reduce(torch.add, (branch(z) for branch in self.branches))
         return nn.functional.hardtanh(y) if self.squash else y

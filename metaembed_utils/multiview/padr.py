@@ -1,5 +1,7 @@
 """MVWE for word similarity, trained by pairwise distance regression (PADR), and its baselines."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import torch
@@ -16,26 +18,26 @@ def padr_loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 def _training_pairs(
     views: dict[str, KeyedVectors], pairs: pd.DataFrame
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each view's (2, pairs, width) unit vectors for the pairs that all views know, and their ratings."""
+) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+    """Of the pairs that all views know: their distinct words, (2, pairs) places among those, and ratings."""
     for name, view in views.items():
         check_finite(name, view)
-    known = pairs[
-        [
-            all(a in v and b in v for v in views.values())
-            for a, b in zip(pairs.word1, pairs.word2, strict=True)
-        ]
-    ]
+    in_all = pairs[["word1", "word2"]].map(
+        lambda word: all(word in view.key_to_index for view in views.values())
+    )
+    known = pairs[in_all.all(axis=1).to_numpy()]
     ratings = known["similarity"].to_numpy(dtype=np.float32, copy=True)
     if not np.isfinite(ratings).all() or len(np.unique(ratings)) < 2:
         raise ValueError(
             f"Training needs finite ratings that differ, on pairs whose words every view knows; {len(known)} of "
             f"{len(pairs)} pairs are known. Give more pairs, or extend() the views first."
         )
-    sides = [
-        unit_rows(np.stack([view[list(known.word1)], view[list(known.word2)]])) for view in views.values()
-    ]
-    return sides, ratings
+    places, words = pd.concat([known["word1"], known["word2"]]).factorize()
+    return words, places.reshape(2, -1), ratings
+
+
+def _unit_vectors(view: KeyedVectors, words: Iterable[str]) -> np.ndarray:
+    return unit_rows(view.vectors[[view.key_to_index[word] for word in words]])
 
 
 def train_padr(
@@ -55,26 +57,31 @@ def train_padr(
     as the linear map that best reproduces it, and takes its width. Otherwise it begins at random.
     """
     named = named_sets(views)
-    sides, ratings = _training_pairs(named, pairs)
+    rated, places, ratings = _training_pairs(named, pairs)
     words = shared_words(named)
-    table = torch.from_numpy(np.hstack([unit_rows(view[words]) for view in named.values()]))
+    table = torch.from_numpy(np.hstack([_unit_vectors(view, words) for view in named.values()]))
     matrix = None
     if start is not None:
         rows = [row for row, word in enumerate(words) if word in start]
         if not rows:
             raise ValueError("start has none of the views' shared words. Build it with combine(views).")
-        inputs, wanted = table[rows], torch.from_numpy(unit_rows(start[[words[row] for row in rows]]))
+        inputs, wanted = table[rows], torch.from_numpy(_unit_vectors(start, [words[row] for row in rows]))
         matrix = torch.linalg.solve(inputs.T @ inputs + 1e-2 * torch.eye(table.shape[1]), inputs.T @ wanted)
         dim = start.vector_size
     tower = Tower(table.shape[1], dim, torch.Generator().manual_seed(seed), hidden=hidden, start=matrix)
-    z, targets = torch.from_numpy(np.concatenate(sides, axis=2)), torch.from_numpy(ratings)
+    z, targets = table[pd.Index(words).get_indexer(rated)], torch.from_numpy(ratings)
+
+    def cosines() -> torch.Tensor:
+        # Pairs repeat their words, so each word goes through the tower once.
+        return torch.cosine_similarity(*torch.nn.functional.embedding(torch.from_numpy(places), tower(z)))
+
     # Ratings have no natural unit. Giving them the spread of the first cosines leaves only their order to learn.
-    targets *= torch.cosine_similarity(*tower(z)).detach().std() / targets.std()
+    targets *= cosines().detach().std() / targets.std()
     # Plain gradient descent: Adam moves every weight equally far, which on a few hundred pairs wrecks a good start.
     optimiser = torch.optim.SGD(tower.parameters(), learning_rate)
     for _ in range(steps):
         optimiser.zero_grad()
-        padr_loss(torch.cosine_similarity(*tower(z)), targets).backward()
+        padr_loss(cosines(), targets).backward()
         optimiser.step()
     with torch.no_grad():
         return make_vectors(words, tower(table).numpy())
@@ -87,7 +94,8 @@ def similarity_reg(views: Sets, pairs: pd.DataFrame) -> pd.Series:
     pairs are treated alike. Narrower views are padded with zeros.
     """
     named = named_sets(views)
-    sides, ratings = _training_pairs(named, pairs)
+    rated, places, ratings = _training_pairs(named, pairs)
+    sides = [_unit_vectors(view, rated)[places] for view in named.values()]
     width = max(side.shape[2] for side in sides)
     first, second = np.stack(
         [np.pad(side, [(0, 0), (0, 0), (0, width - side.shape[2])]) for side in sides], axis=3

@@ -55,12 +55,12 @@ def _train(task: SearchTask) -> dict[str, KeyedVectors]:
     try:
         with ThreadPoolExecutor(1) as pool:
             text_view = pool.submit(train_cbow, texts, window=11, epochs=5)
+            query_view = pool.submit(train_cbow, queries, window=3, pad=True, epochs=20, min_count=2)
             documents = train_dssm(task)
             click_view = train_click_view(task, documents)
-            query_view = train_cbow(queries, window=3, pad=True, epochs=20, min_count=2)
     finally:
         torch.set_num_threads(threads)
-    return dict(zip(_PARTS, (click_view, query_view, text_view.result(), documents), strict=True))
+    return dict(zip(_PARTS, (click_view, query_view.result(), text_view.result(), documents), strict=True))
 
 
 def _fingerprint(task: SearchTask) -> str:
