@@ -49,6 +49,12 @@ def test_nbval_has_something_to_compare_in_every_notebook():
         assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1)), path.name
 
 
+def test_no_stored_notebook_shows_a_warning_or_an_error():
+    for path in ROOT.glob("notebooks/*.ipynb"):
+        outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
+        assert [o for o in outputs if o.get("name") == "stderr" or o.output_type == "error"] == [], path.name
+
+
 def test_the_html_course_has_no_dead_links(tmp_path):
     make_html.render(tmp_path)
     pages = {path.resolve(): path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.html")}
