@@ -69,6 +69,14 @@ def test_the_html_course_has_no_dead_links(tmp_path):
             )
 
 
+def test_html_equations_need_no_script_and_code_stays_text():
+    assert make_html.with_mathml("`$a$` and $$x^2$$").startswith("`$a$` and <math")
+    for path in NOTEBOOKS:
+        for cell in make_html.for_reading(path).cells:
+            if cell.cell_type == "markdown":
+                assert not re.search(r"[$\\]", re.sub("`[^`]*`", "", cell.source)), (path.name, cell.source)
+
+
 def test_environment_yml_has_the_ranges_of_pyproject():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     conda = (
