@@ -97,7 +97,9 @@ def test_there_is_one_set_up_cell_and_it_only_acts_when_needed(tmp_path, monkeyp
     names = {}
     exec(source, names)
     assert "subprocess" not in names
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    # A folder of the package's name, such as uninstalling leaves behind, is not the package.
+    (tmp_path / "metaembed_utils").mkdir()
+    monkeypatch.setattr("sys.path", [str(tmp_path)])
     with pytest.raises(RuntimeError, match="git URL, or upload its wheel or zip"):
         exec(source, {})
 
