@@ -61,6 +61,9 @@ def grade(course, sheet):
             submission(course, sheet, student), course / "submitted" / student / sheet.stem / sheet.name
         )
     nbgrader("autograde", sheet.stem)
+    marked = nbformat.read(course / "autograded/wrong" / sheet.stem / sheet.name, as_version=4)
+    errors = [o for cell in marked.cells for o in cell.get("outputs", []) if o.output_type == "error"]
+    assert errors and all(error.evalue for error in errors), f"{sheet.name}: a mistake got no hint"
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
         return {
             s.student.id: (s.code_score, s.max_code_score) for s in book.assignment_submissions(sheet.stem)

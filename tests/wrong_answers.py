@@ -31,8 +31,8 @@ WRONG_ANSWERS = {
     "06_padr_similarity": {
         "padr_gradient": ("(errors - errors.mean())", "errors"),
         "wrong_winner_rate": (
-            "    wrong.append",
-            "    draw = rng.integers(len(ratings), size=size)\n    wrong.append",
+            "wrong.append",
+            "draw = rng.integers(len(ratings), size=size)\n        wrong.append",
         ),
     },
     "07_flors_tagging": {
