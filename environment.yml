@@ -8,6 +8,7 @@ dependencies:
   - conllu>=5
   - gensim>=4.4
   - ipywidgets>=7.7
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - numba>=0.60
   - numpy>=2.0

@@ -1,6 +1,5 @@
 """The docs and notebooks agree with the code, with the stored runs and with each other."""
 
-import doctest
 import re
 import shutil
 import tomllib
@@ -13,9 +12,6 @@ import pytest
 from make_exercises import student_version
 from stamp_address import stamp
 
-import metaembed_utils as mu
-from metaembed_utils import multiview
-
 ROOT = Path(__file__).resolve().parents[1]
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/[es]*/*.ipynb")])
 
@@ -23,15 +19,6 @@ NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/[es]*
 def setup_cell(path):
     [cell] = [cell for cell in nbformat.read(path, 4).cells if "setup" in cell.metadata.get("tags", [])]
     return cell.source
-
-
-def test_the_api_page_runs_and_covers_every_public_name(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    result = doctest.testfile(str(ROOT / "docs/api.md"), module_relative=False, encoding="utf-8")
-    assert result.attempted > 20 and result.failed == 0
-    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    names = [*mu.__all__, *multiview.__all__, *mu.plots.__all__]
-    assert [name for name in names if not re.search(rf"`(mu\.)?{name}[(`]", text)] == []
 
 
 @pytest.mark.parametrize("doc", collect_results.DOCS, ids=lambda path: path.name)

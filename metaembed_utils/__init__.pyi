@@ -1,0 +1,37 @@
+# The public names. lazy_loader and type checkers both read this file.
+
+from . import plots as plots
+from .datasets.benchmarks import load_analogies as load_analogies
+from .datasets.benchmarks import load_benchmark as load_benchmark
+from .datasets.benchmarks import load_similarity as load_similarity
+from .datasets.bundled import load_free_text as load_free_text
+from .datasets.bundled import load_sources as load_sources
+from .datasets.downloads import use_full_data as use_full_data
+from .datasets.tagged import load_conllu as load_conllu
+from .datasets.tagged import load_ewt as load_ewt
+from .datasets.tagged import load_masc as load_masc
+from .ensembles.combine import combine as combine
+from .ensembles.combine import extend as extend
+from .ensembles.combine import one_to_n_plus as one_to_n_plus
+from .ensembles.tuning import choose_weights as choose_weights
+from .evaluation.intervals import compare as compare
+from .evaluation.report import evaluate as evaluate
+from .evaluation.summaries import score_table as score_table
+from .evaluation.summaries import verdict as verdict
+from .evaluation.tags import evaluate_tags as evaluate_tags
+from .expectations import expect as expect
+from .progress_bar import progress as progress
+from .tagging.tagger import FlorsTagger as FlorsTagger
+from .vectors.reading import load_vectors as load_vectors
+from .vectors.vocabulary import make_vectors as make_vectors
+from .vectors.vocabulary import neighbours as neighbours
+from .vectors.vocabulary import overlap as overlap
+from .vectors.vocabulary import restrict as restrict
+from .vectors.vocabulary import shared_words as shared_words
+from .vectors.vocabulary import tokenize as tokenize
+from .vectors.vocabulary import union_words as union_words
+from .vectors.vocabulary import unit_rows as unit_rows
+from .vectors.writing import save_vectors as save_vectors
+
+__version__: str
+__all__: list[str]

@@ -1,0 +1,1 @@
+"""Results of the replications, stored as data for the docs."""
