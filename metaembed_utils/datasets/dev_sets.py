@@ -1,0 +1,24 @@
+"""Dev benchmarks made safe to tune on."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from .benchmarks import TEST_SETS, load_benchmark
+
+
+def without_test_pairs(table: pd.DataFrame) -> pd.DataFrame:
+    """The rated pairs or analogy questions that share no pair of words, in either order, with a test set.
+
+    Pairs are compared with the five similarity test sets, and questions with Google's analogies.
+    """
+    tests = TEST_SETS if "word1" in table else ["analogies"]
+    taken = {pair for name in tests for pairs in _pairs_by_row(load_benchmark(name)) for pair in pairs}
+    return table[[taken.isdisjoint(pairs) for pairs in _pairs_by_row(table)]]
+
+
+def _pairs_by_row(table: pd.DataFrame) -> Iterator[list[frozenset[str]]]:
+    columns = ["word1", "word2"] if "word1" in table else ["a", "b", "c", "d"]
+    for row in table[columns].to_numpy():
+        words = [word.lower() for word in row]
+        yield [frozenset(words[i : i + 2]) for i in range(0, len(words), 2)]
