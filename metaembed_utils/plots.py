@@ -1,53 +1,17 @@
 """The course's figures. Each function takes a DataFrame and draws its labels as plain text."""
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import ContextDecorator
-from typing import cast
+from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from .figures.style import MARKERS, colours, finished, styled
+
 __all__ = ["bars", "diagram", "heatmap", "intervals", "lines", "scatter", "use_course_style"]
 
-_STYLE: dict = {
-    "text.parse_math": False,  # a word such as $x$ is not a formula
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "figure.constrained_layout.use": True,
-    "figure.titlesize": 11,
-    "figure.titleweight": "bold",
-    "axes.titlesize": 10,
-    "legend.frameon": False,
-    "font.size": 9.5,
-}
-_styled = cast(ContextDecorator, plt.rc_context(_STYLE))
-
-# Paul Tol's and Okabe & Ito's colour-blind-safe colours. A label takes the colour of the name it starts with.
-_COLOURS = {
-    "word2vec": "#88CCEE",
-    "spacy": "#44AA99",
-    "minilm": "#999933",
-    "t5": "#DDCC77",
-    "cbow": "#999999",
-    "CONC": "#0072B2",
-    "SVD": "#117733",
-    "1TON+": "#882255",
-    "1TON": "#E69F00",
-    "default": "#D55E00",
-    "GCCA": "#D55E00",  # the default is GCCA
-    "AVG": "#6699CC",
-    "MutualLearning": "#AA4499",
-    "MVWE": "#EE3377",
-    "click": "#332288",
-    "query": "#997700",
-    "text": "#009988",
-    "BM25": "#000000",
-}
-_OTHERS = ("#555555", "#CC79A7", "#56B4E9", "#009E73", "#000000")
-_MARKERS = "osD^vPX"
 _PANELS_IN_A_ROW = 4  # with more, a notebook shrinks the figure until its labels are hard to read
 
 
@@ -59,26 +23,13 @@ def use_course_style() -> None:
     pd.options.display.max_rows = 100
 
 
-def _colours(labels: Iterable[object], vary: bool = False) -> list[str]:
-    known = [
-        next((c for name, c in _COLOURS.items() if str(label).startswith(name)), None) for label in labels
-    ]
-    return [colour or _OTHERS[i * vary % len(_OTHERS)] for i, colour in enumerate(known)]
-
-
-def _finished(figure: Figure, title: str) -> Figure:
-    figure.suptitle(title, wrap=True)
-    plt.close(figure)  # so that a notebook shows it once, as the cell's result
-    return figure
-
-
-@_styled
+@styled
 def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = "") -> Figure:
     """One line per column, against the index. A constant column is dashed. `log` names axes: "x", "xy"."""
     figure, axes = plt.subplots(figsize=(7.5, 3.8))
-    for i, (name, colour) in enumerate(zip(table, _colours(table, vary=True), strict=True)):
+    for i, (name, colour) in enumerate(zip(table, colours(table, vary=True), strict=True)):
         flat = table[name].nunique() == 1
-        marker = "" if flat or len(table) > 20 else _MARKERS[i % len(_MARKERS)]
+        marker = "" if flat or len(table) > 20 else MARKERS[i % len(MARKERS)]
         axes.plot(table[name].dropna(), color=colour, marker=marker, linestyle="--" if flat else "-")
     if "x" in log:
         axes.set_xscale("log")
@@ -92,10 +43,10 @@ def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = 
     axes.minorticks_off()
     axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.legend(axes.lines, [str(name) for name in table], loc="center left", bbox_to_anchor=(1, 0.5))
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
-@_styled
+@styled
 def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score") -> Figure:
     """Each row's "score" or "gain" with its interval. A second index level gives one panel per value."""
     panels = {"": table}
@@ -113,8 +64,8 @@ def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score"
     low, high = ("low", "high") if value == "score" else (f"{value}_low", f"{value}_high")
     for axes, (name, panel) in zip(grid.flat, panels.items(), strict=False):
         panel, places = panel.reindex(labels), np.arange(len(labels))
-        axes.hlines(places, panel[low], panel[high], colors=_colours(labels), linewidth=2)
-        axes.scatter(panel[value], places, c=_colours(labels), zorder=3)
+        axes.hlines(places, panel[low], panel[high], colors=colours(labels), linewidth=2)
+        axes.scatter(panel[value], places, c=colours(labels), zorder=3)
         if value == "gain":
             axes.axvline(0, color="black", linewidth=0.8)
         axes.set(title=str(name), ylim=(len(labels) - 0.5, -0.5))
@@ -122,23 +73,23 @@ def intervals(table: pd.DataFrame, title: str, xlabel: str, value: str = "score"
         axes.tick_params(labelbottom=True)
         axes.grid(color="0.92")
     figure.supxlabel(xlabel, fontsize=9.5)
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
-@_styled
+@styled
 def bars(values: pd.Series, title: str, xlabel: str, fmt: str = "{:,.0f}") -> Figure:
     """One labelled horizontal bar per entry."""
     figure, axes = plt.subplots(figsize=(7, 1.2 + 0.28 * len(values)))
-    drawn = axes.barh(range(len(values)), values, color=_colours(values.index))
+    drawn = axes.barh(range(len(values)), values, color=colours(values.index))
     axes.set_yticks(range(len(values)), [str(label) for label in values.index])
     axes.bar_label(drawn, fmt=fmt, padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.12)
     axes.set_xlabel(xlabel)
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
-@_styled
+@styled
 def heatmap(table: pd.DataFrame, title: str, label: str, fmt: str = "{:,.0f}") -> Figure:
     """A table with each cell shaded by its value."""
     figure, axes = plt.subplots(figsize=(6.5, 1.4 + 0.45 * len(table)))
@@ -149,10 +100,10 @@ def heatmap(table: pd.DataFrame, title: str, label: str, fmt: str = "{:,.0f}") -
     axes.set_xticks(range(table.shape[1]), [str(name) for name in table.columns])
     axes.set_yticks(range(len(table)), [str(name) for name in table.index])
     figure.colorbar(image, label=label)
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
-@_styled
+@styled
 def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure:
     """The second column against the first. Up to 30 points are labelled with the index."""
     figure, axes = plt.subplots(figsize=(7, 4.2))
@@ -160,7 +111,7 @@ def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure
     axes.scatter(
         table.iloc[:, 0],
         table.iloc[:, 1],
-        c=_colours(table.index),
+        c=colours(table.index),
         s=45 if few else 12,
         alpha=1 if few else 0.5,
     )
@@ -173,10 +124,10 @@ def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure
         axes.annotate(str(label), point, xytext=(offset, 2), textcoords="offset points", ha=side)
     axes.margins(0.15 if few else 0.05)
     axes.set(xlabel=xlabel, ylabel=ylabel)
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
-@_styled
+@styled
 def diagram(columns: Sequence[Sequence[str]], title: str) -> Figure:
     """Boxes in columns, with arrows from left to right. A box whose text starts with * is shaded.
 
@@ -201,4 +152,4 @@ def diagram(columns: Sequence[Sequence[str]], title: str) -> Figure:
         previous = boxes
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(height / 2, -height / 2))
     axes.axis("off")
-    return _finished(figure, title)
+    return finished(figure, title)

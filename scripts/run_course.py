@@ -1,69 +1,120 @@
-"""Run notebooks, each in a fresh kernel with an empty cache, and record their time and peak memory."""
+"""Run notebooks, each in a fresh kernel with an empty cache, and store their outputs, time and peak memory."""
 
 import argparse
 import os
+import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
 import psutil
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 
 ROOT = Path(__file__).resolve().parents[1]
+NOTEBOOKS = ROOT / "notebooks"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def watch_memory(readings: list[int], finished: threading.Event) -> None:
     while not finished.wait(0.25):
         with suppress(psutil.Error):
-            readings.append(
-                sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
-            )
+            kernels = psutil.Process().children(recursive=True)
+            readings.append(sum(kernel.memory_info().rss for kernel in kernels))
+
+
+def kernel_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+@contextmanager
+def measured(notebook: nbformat.NotebookNode, name: str) -> Iterator[None]:
+    """Print what the block cost, and write it into the notebook's metadata."""
+    readings, finished = [0], threading.Event()
+    threading.Thread(target=watch_memory, args=(readings, finished), daemon=True).start()
+    start, cpu_start = time.perf_counter(), kernel_cpu_seconds()
+    try:
+        yield
+    finally:
+        finished.set()
+    seconds, gigabytes = round(time.perf_counter() - start), round(max(readings) / 1e9, 1)
+    notebook.metadata["measured"] = {"seconds": seconds, "peak_gb": gigabytes}
+    print(
+        f"{name}: {seconds} s ({kernel_cpu_seconds() - cpu_start:.0f} s of CPU), {gigabytes} GB", flush=True
+    )
+
+
+def execute(notebook: nbformat.NotebookNode, folder: Path, *, strict: bool, full: bool = False) -> None:
+    """Run the notebook in `folder`, which is also its cache. An error leaves the outputs up to that cell."""
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    environment = os.environ | {
+        "TQDM_DISABLE": "1",
+        "METAEMBED_CACHE": str(folder),
+        "METAEMBED_STRICT": str(int(strict)),
+        "METAEMBED_FULL": str(int(full)),
+    }
+    if data := environment.get("METAEMBED_DATA"):
+        environment["METAEMBED_DATA"] = str(Path(data).expanduser().resolve())  # the kernel runs elsewhere
+    client = NotebookClient(notebook, record_timing=False, coalesce_streams=True, store_widget_state=False)
+    client.execute(cwd=str(folder), env=environment)
 
 
 def drop_widgets(notebook: nbformat.NotebookNode) -> None:
-    """A stored widget has no kernel behind it, and would show as an error."""
+    """A stored widget has no kernel behind it, and would show as an error. Its static form stays."""
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
-        if any(
-            "application/vnd.jupyter.widget-view+json" in o.get("data", {}) for o in cell.get("outputs", [])
-        ):
-            cell.outputs = []
+        for output in list(cell.get("outputs", [])):
+            forms = output.get("data", {})
+            if forms.pop(WIDGET_VIEW, None) and set(forms) <= {"text/plain"}:
+                cell.outputs.remove(output)
 
 
-def run(path: Path, target: Path) -> None:
-    notebook = nbformat.read(path, as_version=4)
-    readings, finished = [0], threading.Event()
-    threading.Thread(target=watch_memory, args=(readings, finished), daemon=True).start()
-    with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | {"TQDM_DISABLE": "1", "METAEMBED_CACHE": scratch}
-        client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
-        start = time.perf_counter()
-        client.execute(cwd=scratch, env=environment)
-    seconds, gigabytes = round(time.perf_counter() - start), round(max(readings) / 1e9, 1)
-    finished.set()
-    drop_widgets(notebook)
-    notebook.metadata["measured"] = {"seconds": seconds, "peak_gb": gigabytes}
-    target.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, target)
-    print(f"{path.stem}: {seconds} s, {gigabytes} GB", flush=True)
+def run(path: Path, target: Path, *, lenient: bool, full: bool) -> None:
+    """Unless `lenient`, a notebook that fails is left as it was."""
+    notebook, failure = nbformat.read(path, as_version=4), ""
+    with tempfile.TemporaryDirectory() as scratch, measured(notebook, path.stem):
+        try:
+            execute(notebook, Path(scratch), strict=not lenient, full=full)
+        except CellExecutionError as error:
+            failure = f"{error}\n{path.name} stopped at this error."
+    if lenient or not failure:
+        drop_widgets(notebook)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, target)
+    if failure:
+        sys.exit(failure)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("numbers", nargs="*", help="such as 02 03; the default is the whole course")
+    parser.add_argument("numbers", nargs="*", help="such as 02 03, or a file's name; the default is all")
+    parser.add_argument("--replication", action="store_true", help="run replications, not lessons")
     parser.add_argument("--full", action="store_true", help="use the full data and write to build/full")
+    parser.add_argument(
+        "--lenient",
+        action="store_true",
+        help="for drafts: a claim that fails is only a note, and outputs are stored up to an error",
+    )
     arguments = parser.parse_args()
-    os.environ["METAEMBED_FULL"] = str(int(arguments.full))
-    if folder := os.environ.get("METAEMBED_DATA"):
-        os.environ["METAEMBED_DATA"] = str(Path(folder).expanduser().resolve())  # the kernels run elsewhere
-    paths = {path.name[:2]: path for path in sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))}
-    if unknown := set(arguments.numbers) - set(paths):
-        parser.error(f"there is no notebook {min(unknown)}; choose from {' '.join(paths)}")
-    for number in arguments.numbers or paths:
-        run(paths[number], ROOT / "build/full" / paths[number].name if arguments.full else paths[number])
+    folder = NOTEBOOKS / "replication" if arguments.replication else NOTEBOOKS
+    paths = sorted(folder.glob("[0-9]*.ipynb"))
+    chosen = [] if arguments.numbers else paths
+    for number in arguments.numbers:
+        matches = [path for path in paths if number in (path.name[:2], path.stem, path.name)]
+        if not matches:
+            known = sorted({path.name[:2] for path in paths})
+            parser.error(f"there is no notebook {number}; choose from {' '.join(known)}")
+        chosen += matches
+    for path in chosen:
+        target = ROOT / "build/full" / path.relative_to(NOTEBOOKS) if arguments.full else path
+        run(path, target, lenient=arguments.lenient, full=arguments.full)
 
 
 if __name__ == "__main__":
