@@ -7,7 +7,7 @@ import metaembed_utils as mu
 from metaembed_utils.datasets.bundled import bundled_path
 from metaembed_utils.evaluation import analogy
 from metaembed_utils.evaluation.intervals import resample_counts
-from metaembed_utils.evaluation.similarity import rank_correlation, resampled_ranks
+from metaembed_utils.evaluation.similarity import Ranks, rank_correlation
 
 
 @pytest.mark.parametrize(("rule", "dummy"), [("own", False), ("all", True)])
@@ -52,10 +52,10 @@ def test_the_shared_rule_equals_scoring_restricted_sets(bundled):
 def test_resampled_spearman_equals_scipy_with_ties():
     rng = np.random.default_rng(0)
     x, y = rng.integers(6, size=(2, 40)).astype(float)
-    counts = resample_counts(40, 20, rng)
+    counts = np.vstack(list(resample_counts(40, 20, rng)))
     expected = [spearmanr(np.repeat(x, c), np.repeat(y, c))[0] for c in counts.astype(int)]
     np.testing.assert_allclose(
-        rank_correlation(resampled_ranks(x, counts), resampled_ranks(y, counts), counts), expected, atol=1e-6
+        rank_correlation(Ranks(x).resampled(counts), Ranks(y).resampled(counts), counts), expected, atol=1e-6
     )
 
 
@@ -82,7 +82,8 @@ def test_unknown_words_zero_vectors_and_case():
     report = mu.evaluate(vectors, {"mine": pairs, "none": pairs.iloc[3:]}).loc["0"]
     assert (report.score["mine"], report.scored["mine"], report.coverage["mine"]) == (100, 3, 75)
     assert np.isnan(report.score["none"]) and report.scored["none"] == 0
-    assert mu.score_table(mu.evaluate(vectors)).eq("–").all(axis=None)
+    with pytest.warns(UserWarning, match="knows only|leaves out"):
+        assert mu.score_table(mu.evaluate(vectors)).eq("–").all(axis=None)
 
 
 @pytest.mark.parametrize(

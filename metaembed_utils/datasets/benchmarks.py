@@ -1,5 +1,6 @@
 """Word similarity and analogy benchmarks: the standard ones by name, and users' own from files."""
 
+from collections.abc import Iterable, Mapping
 from os import PathLike
 
 import pandas as pd
@@ -10,7 +11,9 @@ from .tables import Layout, read_table
 
 TEST_SETS = ("WS353", "RG65", "RW", "MEN", "SimLex")
 DEV_SETS = ("MC30", "MTurk771", "SimVerb")
-_NAMES = (*TEST_SETS, *DEV_SETS, "SCWS", "analogies")
+_STANDARD = (*TEST_SETS, *DEV_SETS, "SCWS", "analogies")
+_NAMES = (*_STANDARD, "MSR")
+Benchmarks = str | pd.DataFrame | Iterable[str | pd.DataFrame] | Mapping[str, pd.DataFrame]
 
 _SIMILARITY = Layout(
     {
@@ -42,7 +45,7 @@ def load_analogies(path: str | PathLike[str]) -> pd.DataFrame:
 
 
 def standard_benchmarks() -> list[str]:
-    return [name for name in _NAMES if name != "SCWS" or use_full_data()]
+    return [name for name in _STANDARD if name != "SCWS" or use_full_data()]
 
 
 def benchmark_name(name: str) -> str:
@@ -58,19 +61,61 @@ def benchmark_name(name: str) -> str:
 
 
 def load_benchmark(name: str) -> pd.DataFrame:
-    """A standard benchmark, lower-cased. SCWS is downloaded, and used without its contexts."""
-    name = benchmark_name(name)
+    """A benchmark by name, lower-cased. SCWS, which is used without its contexts, and MSR are downloaded."""
+    table = _as_published(benchmark_name(name))
+    return table.assign(**{column: table[column].str.lower() for column in word_columns(name, table)})
+
+
+def _as_published(name: str) -> pd.DataFrame:
     if name == "analogies":
         questions = []
         for section in bundled_path("benchmarks/analogies.txt").read_text(encoding="utf-8").split(": ")[1:]:
-            title, *lines = section.lower().splitlines()
+            title, *lines = section.splitlines()
             questions += [[*line.split(), title] for line in lines]
         return pd.DataFrame(questions, columns=["a", "b", "c", "d", "section"])
+    if name == "MSR":
+        table = pd.read_csv(fetch("msr/msr.csv"), keep_default_na=False)
+        names = {"word1": "a", "word2": "b", "word3": "c", "target": "d", "type": "section"}
+        return table[list(names)].rename(columns=names)
     if name == "SCWS":
-        rows = [
-            line.split("\t") for line in fetch("scws/ratings.txt").read_text(encoding="utf-8").splitlines()
-        ]
-        pairs = pd.DataFrame([(r[1], r[3], float(r[7])) for r in rows], columns=list(_SIMILARITY.columns))
+        lines = fetch("scws/ratings.txt").read_text(encoding="utf-8").splitlines()
+        rows = [line.split("\t") for line in lines]
+        return pd.DataFrame([(r[1], r[3], float(r[7])) for r in rows], columns=list(_SIMILARITY.columns))
+    return load_similarity(bundled_path(f"benchmarks/{name}.tsv"))
+
+
+def word_columns(title: str, table: pd.DataFrame) -> list[str]:
+    """The columns that hold a benchmark's words: four for analogies, and two for rated pairs."""
+    if isinstance(table, pd.DataFrame) and {"a", "b", "c", "d"} <= set(table):
+        return ["a", "b", "c", "d"]
+    if isinstance(table, pd.DataFrame) and {"word1", "word2", "similarity"} <= set(table):
+        return ["word1", "word2"]
+    raise ValueError(
+        f"Benchmark {title!r} needs the columns word1, word2, similarity, or a, b, c, d. "
+        "Read a file with load_similarity(path) or load_analogies(path)."
+    )
+
+
+def benchmark_tables(benchmarks: Benchmarks | None) -> dict[str, pd.DataFrame]:
+    """Tables by title, from a name, a table, a list of either, or a dict. None means the standard ones.
+
+    A named benchmark keeps its capitals, so that a set which has both "Paris" and "paris" is asked for the first.
+    """
+    if benchmarks is None:
+        benchmarks = standard_benchmarks()
+    if isinstance(benchmarks, pd.DataFrame):
+        tables = {"benchmark": benchmarks}
+    elif isinstance(benchmarks, Mapping):
+        tables = dict(benchmarks)
     else:
-        pairs = load_similarity(bundled_path(f"benchmarks/{name}.tsv"))
-    return pairs.assign(word1=pairs["word1"].str.lower(), word2=pairs["word2"].str.lower())
+        tables = {}
+        for number, one in enumerate([benchmarks] if isinstance(benchmarks, str) else benchmarks, 1):
+            if isinstance(one, pd.DataFrame):
+                tables[f"benchmark {number}"] = one
+            else:
+                tables[benchmark_name(one)] = _as_published(benchmark_name(one))
+    if not tables:
+        raise ValueError("No benchmarks were given. Leave the argument out to use the standard ones.")
+    for title, table in tables.items():
+        word_columns(title, table)
+    return tables

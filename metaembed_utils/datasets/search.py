@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 from ..vectors.vocabulary import tokenize
 from .bundled import load_wikipedia
 from .downloads import fetch
-from .tables import Layout, read_table
+from .tables import Layout, read_table, read_text
 
 _ID = "(doc|document|query|q|topic|corpus)?(id|no)"
 _DOCUMENT = "(clicked)?(doc|document|url|corpus)(id|no)?|click|clicked"
@@ -32,6 +32,7 @@ _QRELS = Layout(
     },
     ends_in_number=True,
 )
+Tokenizer = Callable[[str], list[str]]
 
 
 class SearchTask(NamedTuple):
@@ -40,6 +41,10 @@ class SearchTask(NamedTuple):
     queries: pd.DataFrame  # id → text, split ("dev" or "test"), frequent
     grades: csr_array  # (queries, documents); 0 is not relevant
     other_queries: Sequence[str] = ()  # with no clicks, for the query view
+    tokenizer: Tokenizer = tokenize  # for every text of the task
+    free_text: Sequence[list[str]] | None = (
+        None  # lists of words for the text view; None is the bundled English
+    )
 
     def split(self, name: str) -> tuple[pd.DataFrame, csr_array]:
         """The "dev" or "test" queries, and their rows of `grades`."""
@@ -49,8 +54,8 @@ class SearchTask(NamedTuple):
         return self.queries.iloc[rows], self.grades[rows]
 
 
-def _key(text: str) -> str:
-    return " ".join(tokenize(text))
+def _key(text: str, tokenizer: Tokenizer = tokenize) -> str:
+    return " ".join(tokenizer(text))
 
 
 def _task(
@@ -59,19 +64,21 @@ def _task(
     queries: pd.DataFrame,
     grades: csr_array,
     other: Sequence[str] = (),
+    tokenizer: Tokenizer = tokenize,
 ) -> SearchTask:
     """Keep every dev and test query out of training, and mark those whose words were all seen twice there."""
-    held_out = {_key(text) for text in queries["text"]} | {""}
-    keys = {text: _key(text) for text in clicks["query"].unique()}
+    held_out = {_key(text, tokenizer) for text in queries["text"]} | {""}
+    keys = {text: _key(text, tokenizer) for text in clicks["query"].unique()}
     clicks = clicks[~clicks["query"].map(keys).isin(held_out)].reset_index(drop=True)
     if clicks.empty:
         raise ValueError(
             "No clicks are left to train on: their queries are all empty, or are dev or test queries."
         )
-    seen = Counter(word for key in set(keys.values()) - held_out for word in set(key.split()))
-    frequent = [min((seen[word] for word in tokenize(text)), default=0) >= 2 for text in queries["text"]]
-    others = [text for text in other if _key(text) not in held_out]
-    return SearchTask(documents, clicks, queries.assign(frequent=frequent), grades, others)
+    trained_on = {key: text for text, key in keys.items() if key not in held_out}
+    seen = Counter(word for text in trained_on.values() for word in set(tokenizer(text)))
+    frequent = [min((seen[word] for word in tokenizer(text)), default=0) >= 2 for text in queries["text"]]
+    others = [text for text in other if _key(text, tokenizer) not in held_out]
+    return SearchTask(documents, clicks, queries.assign(frequent=frequent), grades, others, tokenizer)
 
 
 def load_wikipedia_search() -> SearchTask:
@@ -147,10 +154,15 @@ def load_search_task(
     clicks: str | PathLike[str],
     queries: str | PathLike[str],
     qrels: str | PathLike[str],
+    *,
+    tokenizer: Tokenizer = tokenize,
+    free_text: str | PathLike[str] | Iterable[str] | Iterable[list[str]] | None = None,
 ) -> SearchTask:
     """Your own task, from tables of (id, text), (query text, document id) and (id, text), and TREC qrels.
 
     A fixed random third of the judged queries is dev and the rest test. Clicks on those queries are not used.
+    `tokenizer` turns a text into a list of words. `free_text` replaces the bundled English in the text view: a
+    file with one text a line, or a list of texts or of lists of words.
     """
     texts, asked = (_indexed(path) for path in (documents, queries))
     pairs, judged = read_table(clicks, _CLICKS), read_table(qrels, _QRELS)
@@ -168,14 +180,21 @@ def load_search_task(
     if len(clashes := judged[judged.duplicated(["query", "document"])]):
         raise ValueError(f"{Path(qrels).name}, line {clashes.index[0]}: a second, different grade. Keep one.")
     asked = asked[asked.index.isin(judged["query"])]
-    codes, distinct = pd.factorize(asked.map(_key))  # two spellings of one query stay on the same side
+    # Two spellings of one query stay on the same side.
+    codes, distinct = pd.factorize(asked.map(lambda text: _key(text, tokenizer)))
     if len(distinct) < 2:
         raise ValueError(
             f"{Path(qrels).name} judges one query. At least two are needed, for dev and for test."
         )
     is_dev = np.random.default_rng(0).permutation(len(distinct))[codes] % 3 == 0
     table = pd.DataFrame({"text": asked, "split": np.where(is_dev, "dev", "test")})
-    return _task(texts, pairs, table, _grade_matrix(judged, asked.index, texts.index))
+    task = _task(texts, pairs, table, _grade_matrix(judged, asked.index, texts.index), tokenizer=tokenizer)
+    if isinstance(free_text, str | PathLike):
+        free_text = read_text(free_text).split("\n")
+    if free_text is None:
+        return task
+    word_lists = [tokenizer(text) if isinstance(text, str) else list(text) for text in free_text]
+    return task._replace(free_text=[words for words in word_lists if words])
 
 
 def _indexed(path: str | PathLike[str]) -> pd.Series:

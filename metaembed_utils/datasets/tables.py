@@ -38,13 +38,19 @@ class _Reading:
     has_header: bool = False
 
 
+def read_text(path: str | PathLike[str]) -> str:
+    try:
+        return Path(path).expanduser().read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"{Path(path).name} is not UTF-8 text ({error.reason}). Save it again as UTF-8."
+        ) from None
+
+
 def read_table(path: str | PathLike[str], layout: Layout) -> pd.DataFrame:
     """The table, indexed by line. A row that does not fit is an error; a skipped title is a warning."""
     name = Path(path).name
-    try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{name} is not UTF-8 text ({error.reason}). Save it again as UTF-8.") from None
+    text = read_text(path)
     readings = [_read(_split(text, separator), layout, separator) for separator in layout.separators]
     best = max(readings, key=lambda reading: (reading.has_header, len(reading.records)))
     if best.faults or not best.records:

@@ -1,17 +1,34 @@
 """Bootstrap resampling. Scoring two methods on the same resamples makes their difference a paired one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+COUNTS_AT_ONCE = 2**20
 
-def resample_counts(size: int, resamples: int, rng: np.random.Generator) -> np.ndarray:
-    """How often each item is drawn in each resample: (1 + resamples, size). Row 0 is the sample itself."""
-    counts = np.ones((1 + resamples, size), dtype=np.float32)
-    for row in counts[1:] if size else []:
-        row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
-    return counts
+
+def resample_counts(size: int, resamples: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """How often each item is drawn in each resample, in chunks of the rows of a (1 + resamples, size) array.
+
+    Row 0 is the sample itself.
+    """
+    step = max(COUNTS_AT_ONCE // max(size, 1), 1)
+    for start in range(0, 1 + resamples, step):
+        counts = np.ones((min(step, 1 + resamples - start), size), dtype=np.float32)
+        for number, row in enumerate(counts, start):
+            if number and size:
+                row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+        yield counts
+
+
+def resampled_means(
+    values: np.ndarray, sizes: np.ndarray, resamples: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The sum of each row of (series, items) `values` over that of (items,) `sizes`: (series, 1 + resamples)."""
+    columns = np.vstack([values, sizes]).T.astype(float)
+    totals = np.vstack([counts @ columns for counts in resample_counts(len(sizes), resamples, rng)]).T
+    return ratio(totals[:-1], totals[-1])
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
@@ -42,9 +59,9 @@ def compare(
     table = pd.DataFrame(scores)
     if baseline not in table:
         raise ValueError(f"The baseline {baseline!r} is not among the methods: {', '.join(map(str, table))}.")
-    counts = resample_counts(len(table), resamples, np.random.default_rng(seed)).astype(np.float64)
-    cases = counts.sum(axis=1) if sizes is None else counts @ np.asarray(sizes, dtype=float)
-    means = {name: ratio(counts @ table[name].to_numpy(dtype=float), cases) for name in table}
+    cases = np.ones(len(table)) if sizes is None else np.asarray(sizes, dtype=float)
+    draws = resampled_means(table.to_numpy(dtype=float).T, cases, resamples, np.random.default_rng(seed))
+    means = dict(zip(table, draws, strict=True))
     rows = {
         name: (*with_interval(mean), *with_interval(mean - means[baseline])) for name, mean in means.items()
     }

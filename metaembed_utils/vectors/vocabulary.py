@@ -1,21 +1,36 @@
 """Building embedding sets, and the words that several of them know."""
 
-import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+import regex
 from gensim.models import KeyedVectors
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Sets = Mapping[str, KeyedVectors] | Sequence[KeyedVectors]
 
-_WORD = re.compile(r"[^\W_]+")
+# Marks (accents, vowel signs) belong to their letter. Persian and Indic words may hold a zero-width joiner.
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:[\u200c\u200d][\p{L}\p{N}\p{M}]+)*")
+
+
+def composed(text: str) -> str:
+    """The text with each letter and its accent as one character, where Unicode has one."""
+    return unicodedata.normalize("NFC", text)
+
+
+def fold(text: str) -> str:
+    """Lower-cased and composed. Python would lower Turkish İ to an i with a second dot."""
+    return composed(text.lower().replace("i\u0307", "i"))
 
 
 def tokenize(text: str) -> list[str]:
-    """Lower-cased runs of letters and digits."""
-    return _WORD.findall(text.lower())
+    """Lower-cased runs of letters and digits, with their accents and vowel signs, in composed form."""
+    return _WORD.findall(fold(text))
 
 
 def make_vectors(words: Sequence[str], vectors: np.ndarray) -> KeyedVectors:
@@ -33,11 +48,14 @@ def make_vectors(words: Sequence[str], vectors: np.ndarray) -> KeyedVectors:
         raise ValueError(f"The word {repeated!r} appears more than once. Keep one vector for it.")
     result.vectors = vectors
     result.next_index = len(words)
+    result.expandos["count"] = np.arange(len(words), 0, -1)  # as gensim's loader does, so that it can sort
     return result
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """A copy of an (..., d) array with rows of length 1. Zero rows stay zero."""
+    if getattr(vectors, "dtype", None) == np.float16:  # its squares overflow at 256
+        vectors = vectors.astype(np.float32)
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
 
@@ -48,7 +66,10 @@ def row_lengths(vectors: np.ndarray) -> np.ndarray:
 
 
 def named_sets(sets: Sets | KeyedVectors) -> dict[str, KeyedVectors]:
-    """Sets by name. Those in a list are called "0", "1" and so on."""
+    """Sets by name, each float32 with a word for every row. Those in a list are called "0", "1" and so on.
+
+    A set that is like that already is returned itself. The caller's sets are never changed.
+    """
     if isinstance(sets, KeyedVectors | str):
         sets = [sets]
     named = dict(sets) if isinstance(sets, Mapping) else {str(i): one for i, one in enumerate(sets)}
@@ -60,7 +81,18 @@ def named_sets(sets: Sets | KeyedVectors) -> dict[str, KeyedVectors]:
             )
     if not named:
         raise ValueError("No embedding sets were given. Pass a dict or a list of KeyedVectors.")
-    return named
+    return {name: _converted(vectors) for name, vectors in named.items()}
+
+
+def _converted(one: KeyedVectors) -> KeyedVectors:
+    words, vectors = one.index_to_key, one.vectors
+    if vectors.dtype == np.float32 and len(words) == len(one.key_to_index) == len(vectors):
+        return one
+    # gensim leaves None in the slots that it reserved and did not fill.
+    rows = [row for row, word in enumerate(words) if one.key_to_index.get(word) == row]
+    has_gaps = rows != list(range(len(rows)))
+    with np.errstate(over="ignore"):  # check_finite names the word
+        return make_vectors([words[row] for row in rows], vectors[rows] if has_gaps else vectors[: len(rows)])
 
 
 def shared_words(sets: Sets) -> list[str]:
@@ -84,24 +116,32 @@ def restrict(vectors: KeyedVectors, words: Iterable[str]) -> KeyedVectors:
 
 
 def folded_rows(words: Sequence[str]) -> dict[str, int]:
-    """The row that stands for each lower-cased word: the lower-case entry, else title case, else the first."""
+    """The row that stands for each folded word: the lower-case entry, else title case, else the first."""
     rows: dict[str, int] = {}
-    for row, word in enumerate(words):
-        lower = word.lower()
+    for row, word in enumerate(map(str, words)):
+        lower = fold(word)
         held = rows.setdefault(lower, row)
-        if held != row and (word == lower or (word == lower.capitalize() and words[held] != lower)):
+        if held != row and _casing(word) < _casing(str(words[held])):
             rows[lower] = row
     return rows
 
 
-def overlap(sets: Sets) -> pd.DataFrame:
+def _casing(word: str) -> int:
+    return 0 if word == word.lower() else 1 if word == word.capitalize() else 2
+
+
+def overlap(sets: Sets) -> "pd.DataFrame":
     """How many words each two sets share. The diagonal holds their sizes."""
+    import pandas as pd  # here, so that loading and saving do not wait for it
+
     keys = {name: one.key_to_index.keys() for name, one in named_sets(sets).items()}
     return pd.DataFrame({a: {b: len(keys[a] & keys[b]) for b in keys} for a in keys})
 
 
-def neighbours(sets: Sets, word: str, count: int = 8) -> pd.DataFrame:
+def neighbours(sets: Sets, word: str, count: int = 8) -> "pd.DataFrame":
     """The nearest words by cosine, one column per set. A set without the word has an empty column."""
+    import pandas as pd
+
     columns = {}
     for name, one in named_sets(sets).items():
         nearest: list[str] = []
