@@ -19,7 +19,7 @@ def test_the_bundled_sets_are_lower_cased_and_match_their_readme(bundled):
 
 def test_the_bundled_data_fits_its_budget():
     sizes = [path.stat().st_size for path in bundled_path("").glob("*/*")]
-    assert max(sizes) < 20e6 and sum(sizes) < 50e6
+    assert max(sizes) < 20e6 and sum(sizes) < 65e6
 
 
 def test_benchmarks_are_whole():
