@@ -1,67 +1,54 @@
-"""Render the course, its sheets and its docs into build/html, from the stored outputs."""
+"""Build the site in build/html from the stored notebooks and the docs. A dead link fails the build."""
 
 import re
 import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
-import nbformat
-from latex2mathml.converter import convert
-from nbconvert import HTMLExporter
-
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("README.md", "data/README.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/exercises/*.ipynb")
-ATTACHMENTS = ("LICENSE", "docs/*.png", "data/text/*.txt", "metaembed_utils/datasets/*.tsv")
-# A browser's default font for equations may be one that cannot stretch a root or a sum.
-MATH_STYLE = """<style>math {
-  font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaVu Math TeX Gyre", math
-}</style>"""
-CODE_OR_MATH = re.compile(r"`[^`]*`|(\$\$?)([^$]+)\1")
+PAGES = (
+    "README.md",
+    "data/README.md",
+    "docs/*.md",
+    "notebooks/[0-9]*.ipynb",
+    "notebooks/exercises/[0-9]*.ipynb",
+    "notebooks/replication/[0-9]*.ipynb",
+)
+# Published only where a page links to them.
+ATTACHMENTS = ("LICENSE", "docs/*.png", "data/*/*.txt", "metaembed_utils/**/*.py", "metaembed_utils/**/*.tsv")
 
 
-def with_mathml(markdown: str) -> str:
-    """Browsers draw MathML themselves, so the equations need no network."""
-
-    def replace(match: re.Match) -> str:
-        return convert(match[2], display="block" if match[1] == "$$" else "inline") if match[1] else match[0]
-
-    return CODE_OR_MATH.sub(replace, markdown)
-
-
-def for_reading(path: Path) -> nbformat.NotebookNode:
-    if path.suffix == ".md":
-        return nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_markdown_cell(path.read_text(encoding="utf-8"))]
-        )
-    notebook = nbformat.read(path, as_version=4)
-    notebook.cells = [cell for cell in notebook.cells if "setup" not in cell.metadata.get("tags", [])]
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = with_mathml(cell.source)
-        elif cell.metadata.get("jupyter", {}).get("source_hidden"):
-            cell.metadata["transient"] = {"remove_source": True}
-    return notebook
+def gather(root: Path, pages: Path) -> None:
+    """Copy what may be published, under the same paths. The solutions are not among it."""
+    shutil.copytree(ROOT / "book", pages, dirs_exist_ok=True)
+    for pattern in (*PAGES, *ATTACHMENTS):
+        for path in root.glob(pattern):
+            copy = pages / path.relative_to(root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)
+    # The welcome page shows the README's picture, with the same description.
+    [picture] = re.findall(r"!\[.*\]\(docs/headline\.png\)", (root / "README.md").read_text(encoding="utf-8"))
+    welcome = (pages / "index.md").read_text(encoding="utf-8")
+    (pages / "index.md").write_text(welcome.replace("PICTURE", picture), encoding="utf-8")
 
 
-def render(folder: Path) -> None:
-    def target(path: Path) -> Path:
-        (folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
-        return folder / path.relative_to(ROOT)
-
-    exporter = HTMLExporter(
-        exclude_input_prompt=True, exclude_output_prompt=True, mathjax_url="", require_js_url=""
-    )
-    for path in (path for pattern in PAGES for path in ROOT.glob(pattern)):
-        html, _ = exporter.from_notebook_node(for_reading(path), {"metadata": {"name": path.stem}})
-        html = html.replace("</head>", f"{MATH_STYLE}</head>", 1)
-        html = re.sub(r'(href="(?!http)[^"#]+)\.(?:ipynb|md)(?=["#])', r"\1.html", html)
-        # The links are written for GitHub, which lower-cases a heading to make its anchor.
-        html = re.sub(r'(<h\d id="|class="anchor-link" href="#)([^"]+)', lambda m: m[1] + m[2].lower(), html)
-        target(path).with_suffix(".html").write_text(html, encoding="utf-8")
-    for path in (path for pattern in ATTACHMENTS for path in ROOT.glob(pattern)):
-        shutil.copy(path, target(path))
-    shutil.copy(folder / "README.html", folder / "index.html")
+def render(folder: Path, root: Path = ROOT) -> None:
+    """Raises CalledProcessError after any warning of Sphinx's."""
+    with tempfile.TemporaryDirectory() as scratch:
+        pages, built = Path(scratch, "pages"), Path(scratch, "built")
+        gather(root, pages)
+        sphinx = [sys.executable, "-m", "sphinx", "-M", "html", pages, built, "--quiet", "--fail-on-warning"]
+        subprocess.run(sphinx, check=True)
+        shutil.copytree(built / "html", folder, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":
-    render(ROOT / "build/html")
+    site = ROOT / "build/html"
+    shutil.rmtree(site, ignore_errors=True)  # or a page that has been removed would stay
+    try:
+        render(site)
+    except subprocess.CalledProcessError:
+        sys.exit("The site was not built. Mend what is listed above.")
     print("Open build/html/index.html")

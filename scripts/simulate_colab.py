@@ -22,14 +22,28 @@ COLAB = [
     "matplotlib==3.10.0",
     "torch==2.11.0",
     "pooch==1.9.0",
+    "numba==0.61.2",
+    "pyarrow==18.1.0",
+    "ipywidgets==7.7.1",
+    "ipykernel==6.17.1",
     "ipython==7.34.0",
 ]
-RUNNER = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4), timeout=900)"
+# Runs a notebook, and passes on its warnings, which a student would see.
+RUNNER = """
+import nbclient, nbformat, sys
+for cell in nbclient.execute(nbformat.read(sys.argv[1], 4), timeout=900).cells:
+    for output in cell.get("outputs", []):
+        if output.get("name") == "stderr" and "Warning" in output.text:
+            print(output.text, file=sys.stderr)
+"""
 
 
 def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
+    # As in Colab, progress bars are on, and neither the checkout nor the full data is at hand.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("TQDM_", "METAEMBED_", "PYTHONPATH"))}
+    environment |= {"METAEMBED_CACHE": str(folder / "cache"), "METAEMBED_STRICT": "1"}
+
     def run(*arguments: str | Path) -> str:
-        environment = os.environ | {"TQDM_DISABLE": "1", "METAEMBED_CACHE": str(folder / "cache")}
         return subprocess.check_output(arguments, cwd=folder / "content", env=environment, text=True)
 
     def installed() -> dict[str, str]:
@@ -40,7 +54,7 @@ def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
     (folder / "content").mkdir()
     clone = folder / "clone"
     run("git", "clone", "-q", ROOT, clone)
-    run(python, "-m", "pip", "install", "-q", *COLAB, "ipykernel", "nbclient")
+    run(python, "-m", "pip", "install", "-q", *COLAB, "nbclient")
     run(python, "-m", "pip", "uninstall", "-qy", "metaembed-utils", "gensim")
     if route == "git":
         stamp(clone, clone.as_uri(), run("git", "-C", clone, "branch", "--show-current").strip())
@@ -49,14 +63,19 @@ def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
     else:
         run("git", "-C", clone, "archive", "--prefix=course/", "-o", folder / "content/course.zip", "HEAD")
 
-    before = installed()
+    before, failed = installed(), []
     for notebook in sorted(clone.glob("notebooks/[0-9]*.ipynb")):
         if not numbers or notebook.name[:2] in numbers:
-            run(python, "-c", RUNNER, notebook)
-            print(f"{notebook.stem} ran", flush=True)
+            try:
+                run(python, "-c", RUNNER, notebook)
+                print(f"{notebook.stem} ran", flush=True)
+            except subprocess.CalledProcessError:
+                failed.append(notebook.stem)
     after = installed()
     if changed := [name for name in before if after.get(name) != before[name]]:
         sys.exit(f"The set-up cell replaced {', '.join(changed)}.")
+    if failed:
+        sys.exit(f"These did not reach their end: {', '.join(failed)}.")
     print(
         f"By {route}: no installed version changed. Added: {', '.join(sorted(after.keys() - before.keys()))}"
     )
@@ -65,7 +84,7 @@ def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="the Python 3.13 of a throwaway environment, which will be changed")
-    parser.add_argument("numbers", nargs="*", help="notebooks to run, such as 00 07; the default is all")
+    parser.add_argument("numbers", nargs="*", help="lessons to run, such as 00 07; the default is all")
     parser.add_argument("--route", choices=("git", "wheel", "zip"), default="git")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

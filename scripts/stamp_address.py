@@ -25,7 +25,7 @@ def stamp(root: Path, address: str, branch: str) -> bool:
             title += f"\n\n[{BADGE_IMAGE}](https://colab.research.google.com/github/{place})"
         return f"{title}\n{rest}"
 
-    for path in [*root.glob("notebooks/*.ipynb"), *root.glob("notebooks/[es]*/*.ipynb")]:
+    for path in [*root.glob("notebooks/*.ipynb"), *root.glob("notebooks/[a-z]*/*.ipynb")]:
         notebook = nbformat.read(path, as_version=4)
         # A solution's badge opens the student sheet, since that sheet is generated from it.
         opens = root / "notebooks/exercises" / path.name if path.parent.name == "solutions" else path

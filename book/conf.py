@@ -1,0 +1,59 @@
+"""Sphinx's settings for the site. scripts/make_html.py gathers the pages and builds it."""
+
+import re
+from urllib.parse import unquote
+
+import nbformat
+from sphinx.application import Sphinx
+
+project = html_title = "Word meta-embeddings"
+extensions = ["myst_nb", "sphinx-mathjax-offline"]
+nb_execution_mode = "off"  # the stored outputs are shown
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True  # as in Jupyter, $$ may stand inside a paragraph
+myst_heading_anchors = 4
+
+html_theme = "sphinx_book_theme"
+html_theme_options = {"use_download_button": False, "use_fullscreen_button": False, "footer_content_items": []}
+html_static_path = ["course.css"]
+html_css_files = ["course.css"]
+html_sourcelink_suffix = ""  # so that a downloaded notebook ends in .ipynb
+
+LINK_TO_SECTION = re.compile(r"\]\((?!https?:)([^)#\s]*)#([^)\s]+)\)")
+
+
+def with_site_links(markdown: str) -> str:
+    """Notebooks use JupyterLab's anchors, which keep capitals and punctuation. The site's are GitHub's."""
+
+    def replace(link: re.Match) -> str:
+        page, anchor = link[1], re.sub(r"[^\w-]", "", unquote(link[2])).lower()
+        if anchor == "the-course":
+            page = page.replace("README.md", "index.md")
+        return f"]({page}#{anchor})"
+
+    return LINK_TO_SECTION.sub(replace, markdown)
+
+
+def prepare_page(app: Sphinx, name: str, source: list[str]) -> None:
+    """Changes only what is shown. A download is the file as it is in the repository."""
+    if not name.startswith("notebooks/"):
+        source[0] = with_site_links(source[0])
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if "setup" not in cell.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = with_site_links(cell.source)
+    source[0] = nbformat.writes(notebook)
+
+
+def add_download_link(app: Sphinx, name: str, template: str, context: dict, doctree: object) -> None:
+    if name.startswith("notebooks/"):
+        address = context["pathto"](f"_sources/{name}.ipynb", resource=True)
+        link = f'<p class="get-notebook"><a href="{address}" download>Download this notebook</a></p>'
+        context["body"] = link + context["body"]
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", prepare_page)
+    app.connect("html-page-context", add_download_link)
