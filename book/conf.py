@@ -14,7 +14,11 @@ myst_dmath_double_inline = True  # as in Jupyter, $$ may stand inside a paragrap
 myst_heading_anchors = 4
 
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False, "use_fullscreen_button": False, "footer_content_items": []}
+html_theme_options = {
+    "use_download_button": False,
+    "use_fullscreen_button": False,
+    "footer_content_items": [],
+}
 html_static_path = ["course.css"]
 html_css_files = ["course.css"]
 html_sourcelink_suffix = ""  # so that a downloaded notebook ends in .ipynb

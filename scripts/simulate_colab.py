@@ -40,7 +40,9 @@ for cell in nbclient.execute(nbformat.read(sys.argv[1], 4), timeout=900).cells:
 
 def simulate(python: str, numbers: list[str], route: str, folder: Path) -> None:
     # As in Colab, progress bars are on, and neither the checkout nor the full data is at hand.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("TQDM_", "METAEMBED_", "PYTHONPATH"))}
+    environment = {
+        k: v for k, v in os.environ.items() if not k.startswith(("TQDM_", "METAEMBED_", "PYTHONPATH"))
+    }
     environment |= {"METAEMBED_CACHE": str(folder / "cache"), "METAEMBED_STRICT": "1"}
 
     def run(*arguments: str | Path) -> str:

@@ -10,8 +10,12 @@ permissions:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [test, replicate]
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -19,7 +23,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make test
+      - run: make ${{ matrix.target }}
         env:
           # The CPU build of torch is a tenth of the default one's size.
           PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
