@@ -16,6 +16,7 @@ dependencies:
   - pooch>=1.8
   - pyarrow>=17
   - pytorch-cpu>=2.4
+  - regex>=2023.6
   - scikit-learn>=1.5
   - scipy>=1.13
   - threadpoolctl>=3.5
