@@ -7,9 +7,12 @@ from .datasets.benchmarks import load_similarity as load_similarity
 from .datasets.bundled import load_free_text as load_free_text
 from .datasets.bundled import load_sources as load_sources
 from .datasets.downloads import use_full_data as use_full_data
+from .datasets.encoders import encode_texts as encode_texts
+from .datasets.sentences import load_banking77 as load_banking77
 from .datasets.tagged import load_conllu as load_conllu
 from .datasets.tagged import load_ewt as load_ewt
 from .datasets.tagged import load_masc as load_masc
+from .datasets.token_tables import load_token_table as load_token_table
 from .ensembles.combine import combine as combine
 from .ensembles.combine import extend as extend
 from .ensembles.combine import one_to_n_plus as one_to_n_plus

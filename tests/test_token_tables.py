@@ -1,0 +1,205 @@
+"""load_token_table on tiny synthetic model folders, on a loopback hub, and (slow) on real models."""
+
+import http.server
+import json
+import re
+import sys
+import threading
+from functools import partial
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+from tokenizers import implementations as kinds
+from tokenizers.models import Unigram
+
+import metaembed_utils as mu
+from metaembed_utils.datasets import token_tables
+from metaembed_utils.datasets.pieces import load_t5_pieces, spell
+
+WORDS = ["a", "cell", "Cell", "café", "über", "naïve", "слово", "play", "playing", "singing"]
+TEXT = [" ".join(["a", *WORDS, ","])] * 50
+
+
+def train_tokenizer(kind):
+    if kind == "wordpiece":
+        tokenizer = kinds.BertWordPieceTokenizer(lowercase=False, strip_accents=False)
+        tokenizer.train_from_iterator(TEXT, show_progress=False)
+    elif kind == "byte-level":
+        tokenizer = kinds.ByteLevelBPETokenizer()
+        tokenizer.train_from_iterator(TEXT, show_progress=False)
+    else:
+        pieces = ["?", *(f"▁{word}" for word in WORDS), "▁", "▁,", "o", "ing"]
+        tokenizer = kinds.SentencePieceUnigramTokenizer()
+        tokenizer.model = Unigram([(piece, -3.0) for piece in pieces], unk_id=0)
+    tokenizer.add_special_tokens(["<pad>"])
+    return Tokenizer.from_str(tokenizer.to_str())
+
+
+def save_model(folder, tokenizer, name="wte.weight", dtype=torch.float32, spare_rows=3):
+    """Each row of the table holds its own number, so a vector says which token it came from."""
+    tokenizer.save(str(folder / "tokenizer.json"))
+    table = torch.arange(tokenizer.get_vocab_size() + spare_rows).outer(torch.tensor([1, 0])).to(dtype)
+    save_file({name: table, "position_embeddings.weight": torch.ones(9, 2)}, folder / "model.safetensors")
+
+
+@pytest.fixture
+def tokenizer():
+    return train_tokenizer("sentencepiece")
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "byte-level", "sentencepiece"])
+def test_whole_words_get_their_own_rows_and_other_pieces_none(kind, tmp_path):
+    tokenizer = train_tokenizer(kind)
+    tokens = {word: tokenizer.encode(f"a {word}", add_special_tokens=False).ids[-1] for word in WORDS}
+    tokenizer.enable_padding(length=16)  # as sentence encoders save theirs
+    save_model(tmp_path, tokenizer)
+    table = mu.load_token_table(tmp_path)
+    assert {word: table[word][0] for word in WORDS} == tokens
+    assert [word for word in table.index_to_key if re.search("[#Ġ▁Ã<, \ufffd]|^ing$", word)] == []
+
+
+def test_a_token_added_later_is_a_word(tmp_path):
+    tokenizer = train_tokenizer("byte-level")
+    tokenizer.add_tokens(["theorbo"])
+    save_model(tmp_path, tokenizer)
+    assert mu.load_token_table(tmp_path)["theorbo"][0] == tokenizer.token_to_id("theorbo")
+
+
+def test_bfloat16_is_read_from_the_one_shard_that_holds_the_table(tokenizer, tmp_path):
+    save_model(tmp_path, tokenizer, "model.embed_tokens.weight", torch.bfloat16)
+    (tmp_path / "model.safetensors").rename(tmp_path / "part-2.safetensors")
+    shards = {"lm_head.weight": "absent.safetensors", "model.embed_tokens.weight": "part-2.safetensors"}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    table = mu.load_token_table(tmp_path)
+    assert table.vectors.dtype == np.float32 and table["café"][0] == tokenizer.token_to_id("▁café")
+
+
+def test_a_table_under_another_name_can_be_named(tokenizer, tmp_path):
+    save_model(tmp_path, tokenizer, "my_embedding")
+    with pytest.raises(ValueError, match=r"tensor=.*my_embedding"):
+        mu.load_token_table(tmp_path)
+    with pytest.raises(ValueError, match="no tensor 'mine'"):
+        mu.load_token_table(tmp_path, tensor="mine")
+    assert mu.load_token_table(tmp_path, tensor="my_embedding").index_to_key == WORDS
+
+
+def test_weights_of_a_smaller_model_are_refused(tokenizer, tmp_path):
+    save_model(tmp_path, tokenizer, spare_rows=-8)
+    with pytest.raises(ValueError, match="from the same model"):
+        mu.load_token_table(tmp_path)
+
+
+@pytest.mark.parametrize("file", ["tokenizer.json", "model.safetensors"])
+def test_a_cut_or_missing_file_is_named(file, tokenizer, tmp_path):
+    save_model(tmp_path, tokenizer)
+    (tmp_path / file).write_bytes((tmp_path / file).read_bytes()[:-20])
+    with pytest.raises(ValueError, match=f"{file} is not .* Is the download complete"):
+        mu.load_token_table(tmp_path)
+    (tmp_path / file).unlink()
+    with pytest.raises(FileNotFoundError, match=f"has no {file}.*save_pretrained"):
+        mu.load_token_table(tmp_path)
+
+
+def test_a_missing_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    with pytest.raises(ImportError, match=r"pip install .*tokenizers"):
+        mu.load_token_table("any/model")
+
+
+class RefusingHub(http.server.BaseHTTPRequestHandler):
+    """Answers a request for "CODE/model" as the hub does when it refuses for the reason CODE."""
+
+    def do_HEAD(self):
+        code = self.path.split("/")[1]
+        self.send_response(404 if code == "EntryNotFound" else 401)
+        self.send_header("X-Error-Code", code)
+        self.end_headers()
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with http.server.HTTPServer(("127.0.0.1", 0), RefusingHub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        options = {
+            "endpoint": f"http://127.0.0.1:{server.server_port}",
+            "cache_dir": tmp_path,
+            "token": False,
+        }
+        monkeypatch.setattr(
+            huggingface_hub, "hf_hub_download", partial(huggingface_hub.hf_hub_download, **options)
+        )
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "message"),
+    [
+        ("RepoNotFound/model", FileNotFoundError, "neither a folder nor a model"),
+        ("./no/such/folder", FileNotFoundError, "neither a folder nor a model"),
+        ("GatedRepo/model", PermissionError, "Accept its terms"),
+        ("EntryNotFound/model", FileNotFoundError, "has no tokenizer.json"),
+    ],
+)
+def test_a_model_that_cannot_be_had_says_why(name, error, message, hub):
+    with pytest.raises(error, match=message):
+        mu.load_token_table(name)
+
+
+def test_no_network_says_so(hub, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # the hub's client waits between its retries
+    hub.shutdown()
+    hub.server_close()
+    with pytest.raises(ConnectionError, match=r"any/model .* Check the network"):
+        mu.load_token_table("any/model")
+
+
+def from_the_hub(read, model):
+    try:
+        return read(model)
+    except ConnectionError:
+        pytest.skip("the Hugging Face hub cannot be reached")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "tensor", "accented"),
+    [
+        ("google-bert/bert-base-cased", "bert.embeddings.word_embeddings.weight", "café"),
+        ("openai-community/gpt2", "wte.weight", "café"),
+        ("google-t5/t5-small", "shared.weight", "über"),
+    ],
+)
+def test_real_models_agree_with_their_own_tokenizers(model, tensor, accented, bundled):
+    table = from_the_hub(mu.load_token_table, model)
+    tokenizer = Tokenizer.from_file(huggingface_hub.hf_hub_download(model, "tokenizer.json"))
+    rows = token_tables.read_input_table(model, tensor)
+    words = [*bundled["spacy"].index_to_key, *table.index_to_key]
+    sentences = tokenizer.encode_batch([f"the {word} is" for word in words], add_special_tokens=False)
+    single = {word: one.ids[1] for word, one in zip(words, sentences, strict=True) if len(one.ids) == 3}
+    assert set(single) == set(table.index_to_key) and {accented, "Paris", "cell"} <= set(single)
+    assert np.array_equal(table[list(single)], rows[list(single.values())])
+
+
+@pytest.mark.slow
+def test_the_bundled_pieces_and_their_spellings_are_those_of_t5(bundled):
+    table = from_the_hub(token_tables.read_input_table, "google-t5/t5-small")
+    tokenizer = token_tables.read_tokenizer("google-t5/t5-small")
+    pieces, log_p = load_t5_pieces()
+    rows = table[[tokenizer.token_to_id(piece) for piece in pieces.index_to_key]]
+    assert (mu.unit_rows(rows) * mu.unit_rows(pieces.vectors)).sum(axis=1).min() > 0.995
+    for word in bundled["spacy"].index_to_key:
+        # Sorted, since h + mm + m and h + m + mm tie.
+        assert sorted(spell(word, log_p)) == sorted(tokenizer.encode(word, add_special_tokens=False).tokens)
+
+
+def test_spelling_takes_the_most_probable_path_and_not_the_longest_piece():
+    log_p = {"▁abc": -9.0, "▁ab": -2.0, "▁a": -1.0, "b": -4.0, "c": -1.0}
+    assert spell("abc", log_p) == ["▁ab", "c"]
+    assert spell("abc", log_p, without="▁ab") == ["▁a", "b", "c"]
+    assert spell("abé", log_p) == []
