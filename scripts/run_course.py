@@ -76,9 +76,19 @@ def drop_widgets(notebook: nbformat.NotebookNode) -> None:
                 cell.outputs.remove(output)
 
 
+def copy_set_up_cell(notebook: nbformat.NotebookNode) -> None:
+    """The set-up cell is edited in the first lesson, and every other notebook takes it from there."""
+    first = nbformat.read(min(NOTEBOOKS.glob("[0-9]*.ipynb")), as_version=4)
+    [model] = [cell for cell in first.cells if "setup" in cell.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        if "setup" in cell.metadata.get("tags", []):
+            cell.source, cell.metadata = model.source, model.metadata
+
+
 def run(path: Path, target: Path, *, lenient: bool, full: bool) -> None:
     """Unless `lenient`, a notebook that fails is left as it was."""
     notebook, failure = nbformat.read(path, as_version=4), ""
+    copy_set_up_cell(notebook)
     with tempfile.TemporaryDirectory() as scratch, measured(notebook, path.stem):
         try:
             execute(notebook, Path(scratch), strict=not lenient, full=full)

@@ -36,7 +36,9 @@ def _spread(axes: Axes, notes: list[Annotation], points_per_pixel: float) -> Non
     """A box is a row (left, bottom, right, top), in typographic points."""
     frame = axes.bbox.extents[None] * points_per_pixel
     anchors = axes.transData.transform([note.xy for note in notes]) * points_per_pixel
-    taken = np.hstack([anchors - _DOT_RADIUS, anchors + _DOT_RADIUS])
+    ink = _along_straight_lines(axes) * points_per_pixel
+    dots = np.hstack([anchors - _DOT_RADIUS, anchors + _DOT_RADIUS])
+    taken = np.vstack([dots, np.hstack([ink - 0.5, ink + 0.5])])
     gaps = np.repeat(_GAPS, len(_DIRECTIONS))
     directions = np.tile(_DIRECTIONS, (len(_GAPS), 1))
     steps = directions * (gaps / np.linalg.norm(directions, axis=1))[:, None]
@@ -51,6 +53,20 @@ def _spread(axes: Axes, notes: list[Annotation], points_per_pixel: float) -> Non
         if note.arrow_patch is not None:
             note.arrow_patch.set_visible(gaps[best] > _GAPS[0])
         taken = np.vstack([taken, boxes[best]])
+
+
+def _along_straight_lines(axes: Axes) -> np.ndarray:
+    """(n, 2) pixels, one every few, along the arrows and the lines that join two points."""
+    lines = [line for line in axes.lines if line.get_linestyle() != "None" and len(line.get_path()) == 2]
+    ends = [line.get_transform().transform(line.get_xydata()) for line in lines]
+    for text in axes.texts:
+        if isinstance(text, Annotation) and not text.get_text():
+            ends.append(axes.transData.transform([text.xy, text.xyann]))
+    pixels = [np.empty((0, 2))]
+    for start, end in ends:
+        if (length := np.linalg.norm(end - start)) < 5_000:  # not NaN, nor far outside the figure
+            pixels.append(np.linspace(start, end, int(length / 3)))
+    return np.vstack(pixels)
 
 
 def _shared_area(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
