@@ -1,0 +1,1 @@
+"""What the exercise sheets use: their checks and the bake-off. None of it is public."""
