@@ -1,108 +1,171 @@
 """Copy results from executed notebooks into the docs, so that no figure of ours is typed by hand.
 
-A doc holds blocks between `<!-- NAME -->` and `<!-- end -->`. A notebook cell tagged `table:NAME` fills the
-block `NAME`; its full-data run in build/full fills `full:NAME`. Cells tagged `claims` make the scoreboard.
-A block whose source has not been run is left as it is.
+A doc holds blocks between `<!-- NAME -->` and `<!-- end -->`.
+
+    NAME                     what a notebook passed to `record(NAME, ...)`
+    scoreboard, verdicts     what the notebooks passed to `record_claims`
+    course                   the lessons, with the time and memory that run_course.py measured
+    full:NAME                the same record from a run with --full, in build/full
+    full:claims-05           the claims of that run of notebook 05
+    bench-NAME               build/bench/bench-NAME.md, which a benchmark wrote
+
+build/ is not in the repository, so the last three keep their text when their run is absent.
+The picture of a cell tagged `figure:NAME` becomes docs/NAME.png.
 """
 
 import base64
 import re
-from collections import Counter
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import nbformat
-from bs4 import BeautifulSoup
+from nbformat import NotebookNode
+from notebook_parts import anchor, notebooks, question, records, tags, title
+
+from metaembed_utils.records import ORIGINS
 
 ROOT = Path(__file__).resolve().parents[1]
-DOCS = (ROOT / "README.md", ROOT / "docs/results.md")
-Rows = list[list[str]]
+BLOCK = re.compile(r"<!-- (?!end )([\w:+-]+) -->\n.*?<!-- end -->", flags=re.DOTALL)
+FROM_BUILD = ("full:", "bench-")
+*PAPERS, OURS = ORIGINS
+Notebooks = dict[Path, NotebookNode]
 
 
-def notebooks(folder: str) -> dict[Path, nbformat.NotebookNode]:
-    return {path: nbformat.read(path, as_version=4) for path in sorted(ROOT.glob(f"{folder}/[0-9]*.ipynb"))}
+def docs(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted(root.glob("docs/*.md"))]
 
 
-def tagged_outputs(notebook: nbformat.NotebookNode) -> Iterator[tuple[str, dict]]:
-    for cell in notebook.cells:
-        for tag in cell.metadata.get("tags", []):
-            if tag == "claims" or tag.startswith(("table:", "figure:")):
-                yield tag, cell.outputs[-1]["data"]
+def stored(folder: Path) -> Notebooks:
+    """The lessons, then the replications."""
+    return notebooks(folder) | notebooks(folder / "replication")
 
 
-def table_rows(output: dict) -> Rows:
-    """The header, then the body, of a DataFrame with a plain index."""
-    table = BeautifulSoup(output["text/html"], "html.parser")
-    rows = [*table.select("thead tr")[:1], *table.select("tbody tr")]
-    return [[cell.get_text() for cell in row.select("th, td")] for row in rows]
+def table(header: Sequence[str], *rows: Sequence[str]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
 
 
-def markdown(rows: Rows) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
-
-
-def course_blocks() -> dict[str, str]:
-    tables, claims, times, total = {}, [], [["Notebook", "Seconds", "Peak GB"]], 0
-    for path, notebook in notebooks("notebooks").items():
-        title, measured = notebook.cells[0].source.splitlines()[0].lstrip("# "), notebook.metadata["measured"]
-        times.append(
-            [f"[{title}](notebooks/{path.name})", str(measured["seconds"]), str(measured["peak_gb"])]
-        )
-        total += measured["seconds"]
-        for tag, output in tagged_outputs(notebook):
-            if tag == "claims":
-                claims += [
-                    [*row, f"[{path.name[:2]}](../notebooks/{path.name})"] for row in table_rows(output)[1:]
-                ]
-            elif tag.startswith("table:"):
-                tables[tag.removeprefix("table:")] = table_rows(output)
-    _, _, best, gain, _ = next(row for row in tables["default"] if row[0] == "mean")
-    blocks = {name: markdown(rows) for name, rows in tables.items()}
-    blocks["headline"] = (
-        f"The default meta-embedding gains **{gain}** over its best source, `{best}`, in mean word similarity."
-    )
-    blocks["course"] = markdown([*times, ["The whole course", str(total), ""]])
-    blocks["scoreboard"] = markdown([["Claim", "Paper", "Ours", "Verdict", "Notebook"], *claims])
-    blocks["verdicts"] = "\n".join(
-        f"- **{verdict.capitalize()} ({count}):** {'; '.join(row[0] for row in claims if row[3] == verdict)}."
-        for verdict, count in Counter(row[3] for row in claims).most_common()
-    )
-    return blocks
-
-
-def local_blocks() -> dict[str, str]:
-    """Results of `make full` and `make bench`, which are not in the repository except through the docs."""
-    blocks = {path.stem: path.read_text(encoding="utf-8").strip() for path in ROOT.glob("build/bench/*.md")}
-    for notebook in notebooks("build/full").values():
-        for tag, output in tagged_outputs(notebook):
-            if tag.startswith("table:") or tag == "claims":
-                name = (
-                    tag.removeprefix("table:")
-                    if tag != "claims"
-                    else f"claims-{notebook.cells[0].source[2:4]}"
+def named_records(runs: Notebooks) -> dict[str, str]:
+    blocks: dict[str, str] = {}
+    for path, notebook in runs.items():
+        for _, record in records(notebook):
+            if "name" not in record:
+                continue
+            if record["name"] in blocks:
+                raise ValueError(
+                    f"{path.name} records {record['name']!r} a second time. Choose another name."
                 )
-                blocks[f"full:{name}"] = markdown(table_rows(output))
+            blocks[record["name"]] = record["text"] if "text" in record else table(*record["rows"])
     return blocks
+
+
+def claims_of(runs: Notebooks, root: Path) -> list[dict[str, str]]:
+    """Every claim, with its origin and a link from docs/ to the section that shows it."""
+    claims = []
+    for path, notebook in runs.items():
+        for section, record in records(notebook):
+            link = f"[{path.name[:2]}](../{path.relative_to(root).as_posix()}#{anchor(section)})"
+            claims += [
+                claim | {"origin": record["origin"], "shown in": link} for claim in record.get("claims", [])
+            ]
+    return claims
+
+
+def claims_table(claims: Iterable[dict[str, str]], fields: Sequence[str]) -> str:
+    return table([field.capitalize() for field in fields], *([c[field] for field in fields] for c in claims))
+
+
+def scoreboard(claims: list[dict[str, str]]) -> str:
+    """A table for each paper, and one for the claims that no paper made."""
+    parts = []
+    for origin in ORIGINS:
+        if own := [claim for claim in claims if claim["origin"] == origin]:
+            fields = ["claim", "paper", "ours", "verdict", "shown in"]
+            if origin == OURS:
+                fields.remove("paper")
+            heading = "This course's own claims" if origin == OURS else f"The claims of {origin}"
+            parts += [f"### {heading}", claims_table(own, fields)]
+    return "\n\n".join(parts)
+
+
+def verdicts(claims: list[dict[str, str]]) -> str:
+    """The papers' claims in short, by verdict."""
+    lines = []
+    for paper in PAPERS:
+        lines.append(f"- **{paper}**")
+        for verdict in ("holds", "cannot be told on this data", "does not hold"):
+            if texts := [c["claim"] for c in claims if (c["origin"], c["verdict"]) == (paper, verdict)]:
+                lines.append(f"  - *{verdict.capitalize()}:* {'; '.join(texts)}.")
+    return "\n".join(lines)
+
+
+def course(root: Path) -> str:
+    rows = []
+    for path, lesson in notebooks(root / "notebooks").items():
+        companions = {"exercises": "sheet", "replication": "replication"}
+        links = [
+            f"[{text}](notebooks/{folder}/{path.name})"
+            for folder, text in companions.items()
+            if (path.parent / folder / path.name).exists()
+        ]
+        cost = [str(lesson.metadata["measured"][key]) for key in ("seconds", "peak_gb")]
+        rows.append([f"[{title(lesson)}](notebooks/{path.name})", question(lesson), ", ".join(links), *cost])
+    return table(["Lesson", "It asks", "With it", "Seconds", "Peak GB"], *rows)
+
+
+def stored_blocks(root: Path) -> dict[str, str]:
+    runs = stored(root / "notebooks")
+    claims = claims_of(runs, root)
+    summaries = {"course": course(root), "scoreboard": scoreboard(claims), "verdicts": verdicts(claims)}
+    return named_records(runs) | summaries
+
+
+def build_blocks(root: Path) -> dict[str, str]:
+    blocks = {path.stem: path.read_text(encoding="utf-8").strip() for path in root.glob("build/bench/*.md")}
+    runs = stored(root / "build/full")
+    blocks |= {f"full:{name}": text for name, text in named_records(runs).items()}
+    for path, notebook in runs.items():
+        if claims := claims_of({path: notebook}, root):
+            fields = ["claim", "origin", "paper", "ours", "verdict"]
+            blocks[f"full:claims-{path.name[:2]}"] = claims_table(claims, fields)
+    return blocks
+
+
+def pictures(root: Path) -> dict[Path, bytes]:
+    found = {}
+    for notebook in stored(root / "notebooks").values():
+        for cell in notebook.cells:
+            for name in (tag.removeprefix("figure:") for tag in tags(cell) if tag.startswith("figure:")):
+                [image] = [
+                    out.data["image/png"] for out in cell.outputs if "image/png" in out.get("data", {})
+                ]
+                found[root / f"docs/{name}.png"] = base64.b64decode(image)
+    return found
 
 
 def filled(text: str, blocks: dict[str, str]) -> str:
     def replace(match: re.Match) -> str:
         return f"<!-- {match[1]} -->\n{blocks[match[1]]}\n<!-- end -->" if match[1] in blocks else match[0]
 
-    return re.sub(r"<!-- (?!end )([\w:-]+) -->\n.*?<!-- end -->", replace, text, flags=re.DOTALL)
+    return BLOCK.sub(replace, text)
 
 
-def main() -> None:
-    blocks = course_blocks() | local_blocks()
-    for doc in DOCS:
-        doc.write_text(filled(doc.read_text(encoding="utf-8"), blocks), encoding="utf-8", newline="\n")
-    for notebook in notebooks("notebooks").values():
-        for tag, output in tagged_outputs(notebook):
-            if tag.startswith("figure:"):
-                (ROOT / f"docs/{tag.removeprefix('figure:')}.png").write_bytes(
-                    base64.b64decode(output["image/png"])
-                )
+def orphans(text: str, blocks: dict[str, str]) -> list[str]:
+    """The blocks that nothing fills, whose figures would go stale unseen."""
+    return [name for name in BLOCK.findall(text) if name not in blocks and not name.startswith(FROM_BUILD)]
+
+
+def collect(root: Path) -> list[str]:
+    """Rewrite the docs and their pictures. Returns a complaint for each block that nothing fills."""
+    blocks, complaints = stored_blocks(root) | build_blocks(root), []
+    for doc in docs(root):
+        text = doc.read_text(encoding="utf-8")
+        doc.write_text(filled(text, blocks), encoding="utf-8", newline="\n")
+        complaints += [f"{doc.name}: no notebook records {name!r}." for name in orphans(text, blocks)]
+    for path, image in pictures(root).items():
+        path.write_bytes(image)
+    return complaints
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit("\n".join(collect(ROOT)) or None)

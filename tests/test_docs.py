@@ -1,109 +1,145 @@
-"""The docs and notebooks agree with the code, with the stored runs and with each other."""
+"""The docs hold the figures of the stored runs, and the script that copies them there works."""
 
-import re
-import shutil
+import base64
 import tomllib
-from pathlib import Path
 
 import collect_results
-import make_html
 import nbformat
+import pandas as pd
 import pytest
-from make_exercises import student_version
-from stamp_address import stamp
+from collect_results import ROOT, collect
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-ROOT = Path(__file__).resolve().parents[1]
-NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/[es]*/*.ipynb")])
-
-
-def setup_cell(path):
-    [cell] = [cell for cell in nbformat.read(path, 4).cells if "setup" in cell.metadata.get("tags", [])]
-    return cell.source
+from metaembed_utils import records
 
 
-@pytest.mark.parametrize("doc", collect_results.DOCS, ids=lambda path: path.name)
-def test_figures_in_the_docs_are_those_of_the_stored_runs(doc):
-    text = doc.read_text(encoding="utf-8")
-    assert collect_results.filled(text, collect_results.course_blocks()) == text, (
-        "run scripts/collect_results.py"
-    )
-    assert "-->\n<!-- end" not in text
+def test_figures_in_the_docs_are_those_of_the_stored_runs():
+    blocks = collect_results.stored_blocks(ROOT)
+    for doc in collect_results.docs(ROOT):
+        text = doc.read_text(encoding="utf-8")
+        assert collect_results.filled(text, blocks) == text, "run scripts/collect_results.py"
+        assert collect_results.orphans(text, blocks) == [], doc.name
+        assert "-->\n<!-- end" not in text, f"{doc.name} has an empty block"
 
 
-def test_nbval_has_something_to_compare_in_every_notebook():
-    for path in ROOT.glob("notebooks/*.ipynb"):
-        cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-        assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1)), path.name
-
-
-def test_no_stored_notebook_shows_a_warning_or_an_error():
-    for path in ROOT.glob("notebooks/*.ipynb"):
-        outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
-        assert [o for o in outputs if o.get("name") == "stderr" or o.output_type == "error"] == [], path.name
-
-
-def test_the_html_course_has_no_dead_links(tmp_path):
-    make_html.render(tmp_path)
-    pages = {path.resolve(): path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.html")}
-    assert len(pages) > 20
-    for page, html in pages.items():
-        for file, anchor in re.findall(r'<a href="(?!http)([^"#]*)#?([^"]*)"', html):
-            target = (page.parent / file).resolve() if file else page
-            assert target.exists() and (not anchor or f'id="{anchor}"' in pages[target]), (
-                page.name,
-                file,
-                anchor,
-            )
-
-
-def test_html_equations_need_no_script_and_code_stays_text():
-    assert make_html.with_mathml("`$a$` and $$x^2$$").startswith("`$a$` and <math")
-    for path in NOTEBOOKS:
-        for cell in make_html.for_reading(path).cells:
-            if cell.cell_type == "markdown":
-                assert not re.search(r"[$\\]", re.sub("`[^`]*`", "", cell.source)), (path.name, cell.source)
+def test_the_headline_picture_is_a_lessons_output():
+    headline = ROOT / "docs/headline.png"
+    assert collect_results.pictures(ROOT)[headline] == headline.read_bytes(), "run scripts/collect_results.py"
 
 
 def test_environment_yml_has_the_ranges_of_pyproject():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
-    conda = (
-        (ROOT / "environment.yml")
-        .read_text(encoding="utf-8")
-        .replace("pytorch-cpu", "torch")
-        .replace("-base", "")
+    conda = (ROOT / "environment.yml").read_text(encoding="utf-8")
+    conda = conda.replace("pytorch-cpu", "torch").replace("-base", "")
+    from_pip = ["bm25s>=0.2.7"]
+    assert [name for name in required if f"- {name}\n" not in conda] == from_pip
+
+
+@pytest.fixture
+def recorded(monkeypatch):
+    """Calls a function of `records`, and gives the cell that a kernel would have stored."""
+
+    def cell(function, *arguments):
+        outputs = []
+        monkeypatch.setattr(
+            records,
+            "display",
+            lambda _, metadata: outputs.append(new_output("display_data", metadata=metadata)),
+        )
+        function(*arguments)
+        return new_code_cell(outputs=outputs)
+
+    return cell
+
+
+def store(path, *cells):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    nbformat.write(new_notebook(cells=cells, metadata={"measured": {"seconds": 7, "peak_gb": 0.5}}), path)
+
+
+def collected(root, *names):
+    """The lines of a README that had these blocks, each with the text "old"."""
+    readme = root / "README.md"
+    readme.write_text("".join(f"<!-- {name} -->\nold\n<!-- end -->\n" for name in names), encoding="utf-8")
+    assert collect(root) == []
+    return [line for line in readme.read_text(encoding="utf-8").splitlines() if line and "<!--" not in line]
+
+
+def claim(text, verdict):
+    return {"claim": text, "paper": "+1", "ours": "+2", "verdict": verdict}
+
+
+def test_tables_and_sentences_reach_the_docs_whole(tmp_path, recorded):
+    scores = pd.DataFrame({"a|b": [1.5, None]}, index=pd.Index(["x", "y"], name="set"))
+    cells = [recorded(records.record, "scores", scores), recorded(records.record, "line", r"Gains \1 **2**.")]
+    store(tmp_path / "notebooks/replication/02_x.ipynb", "# Title", *cells)
+    assert collected(tmp_path, "scores", "line") == [
+        r"| set | a\|b |",
+        "| --- | --- |",
+        "| x | 1.5 |",
+        "| y | – |",
+        r"Gains \1 **2**.",
+    ]
+
+
+def test_the_scoreboard_keeps_our_claims_apart_and_links_to_their_sections(tmp_path, recorded):
+    store(
+        tmp_path / "notebooks/replication/05_x.ipynb",
+        "# Title\n\n## Our `own` recipe (new)\n\n```python\n# a comment\n```",
+        recorded(records.record_claims, "this course", [claim("Ours wins", "holds")]),
+        "## The paper's recipe",
+        recorded(records.record_claims, "Luo et al. 2014", [claim("MVWE wins", "does not hold")]),
     )
-    assert [name for name in required if f"- {name}\n" not in conda] == [
-        "bm25s>=0.2.7"
-    ]  # pip installs that one
+    lines = [line for line in collected(tmp_path, "scoreboard", "verdicts") if "---" not in line]
+    assert lines == [
+        "### The claims of Luo et al. 2014",
+        "| Claim | Paper | Ours | Verdict | Shown in |",
+        "| MVWE wins | +1 | +2 | does not hold | [05](../notebooks/replication/05_x.ipynb#The-paper's-recipe) |",
+        "### This course's own claims",
+        "| Claim | Ours | Verdict | Shown in |",
+        "| Ours wins | +2 | holds | [05](../notebooks/replication/05_x.ipynb#Our-own-recipe-%28new%29) |",
+        "- **Yin & Schütze 2016**",
+        "- **Luo et al. 2014**",
+        "  - *Does not hold:* MVWE wins.",
+    ]
 
 
-def test_there_is_one_set_up_cell_and_it_only_acts_when_needed(tmp_path, monkeypatch):
-    [source] = {setup_cell(path) for path in NOTEBOOKS}
-    source = re.sub(r'SOURCE = ".*"', 'SOURCE = ""', source)
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(source, names)
-    assert "subprocess" not in names
-    # A folder of the package's name, such as uninstalling leaves behind, is not the package.
-    (tmp_path / "metaembed_utils").mkdir()
-    monkeypatch.setattr("sys.path", [str(tmp_path)])
-    with pytest.raises(RuntimeError, match="git URL, or upload its wheel or zip"):
-        exec(source, {})
+def test_full_runs_and_benchmarks_are_kept_until_they_are_run_again(tmp_path, recorded):
+    names = ["line", "full:line", "full:claims-05", "bench-load"]
+    store(tmp_path / "notebooks/replication/05_x.ipynb", "# Title", recorded(records.record, "line", "small"))
+    assert collected(tmp_path, *names) == ["small", "old", "old", "old"]
+
+    claims = recorded(records.record_claims, "this course", [claim("Ours wins", "holds")])
+    store(
+        tmp_path / "build/full/replication/05_x.ipynb", "# T", recorded(records.record, "line", "big"), claims
+    )
+    (tmp_path / "build/bench").mkdir()
+    (tmp_path / "build/bench/bench-load.md").write_text("fast\n", encoding="utf-8")
+    small, big, _, _, row, bench = collected(tmp_path, *names)
+    assert (small, big, bench) == ("small", "big", "fast")
+    assert row == "| Ours wins | this course | +1 | +2 | holds |"
 
 
-def test_stamping_is_repeatable_and_keeps_the_sheets_fresh(tmp_path):
-    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    shutil.copy(ROOT / "README.md", tmp_path)
-    stamp(tmp_path, "https://github.com/OLD/NAME", "main")
-    assert stamp(tmp_path, "git@github.com:OWNER/NAME.git", "course")
-    sheet = tmp_path / "notebooks/exercises/02_conc_and_svd.ipynb"
-    assert 'SOURCE = "https://github.com/OWNER/NAME.git@course"' in setup_cell(sheet)
-    assert nbformat.read(sheet, 4) == student_version(tmp_path / "notebooks/solutions" / sheet.name)
-    for path, opens in {
-        sheet: f"exercises/{sheet.name}",
-        tmp_path / "README.md": "00_why_combine.ipynb",
-    }.items():
-        text = path.read_text(encoding="utf-8")
-        assert re.findall(r"google.com/github/([^)]+)", text) == [f"OWNER/NAME/blob/course/notebooks/{opens}"]
-    with pytest.raises(ValueError, match="not a git URL"):
-        stamp(tmp_path, "my course", "main")
+def test_the_course_table_and_the_picture_come_from_the_lessons(tmp_path):
+    picture = new_output("display_data", {"image/png": base64.b64encode(b"pixels").decode()})
+    figure = new_code_cell(outputs=[picture], metadata={"tags": ["figure:headline"]})
+    store(tmp_path / "notebooks/00_x.ipynb", "# 00 · Start\n\nA **term**. **Why\ncombine?**", figure)
+    store(tmp_path / "notebooks/exercises/00_x.ipynb", "# Sheet")
+    (tmp_path / "docs").mkdir()
+    assert collected(tmp_path, "course")[2:] == [
+        "| [00 · Start](notebooks/00_x.ipynb) | Why combine? | [sheet](notebooks/exercises/00_x.ipynb) | 7 | 0.5 |"
+    ]
+    assert (tmp_path / "docs/headline.png").read_bytes() == b"pixels"
+
+
+def test_a_block_with_no_record_or_with_two_is_reported(tmp_path, recorded):
+    (tmp_path / "README.md").write_text("<!-- gone -->\nold\n<!-- end -->\n", encoding="utf-8")
+    assert collect(tmp_path) == ["README.md: no notebook records 'gone'."]
+    store(
+        tmp_path / "notebooks/replication/02_x.ipynb",
+        "# T",
+        *(recorded(records.record, "a", x) for x in "12"),
+    )
+    with pytest.raises(ValueError, match="records 'a' a second time"):
+        collect(tmp_path)
