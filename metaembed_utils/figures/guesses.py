@@ -1,4 +1,7 @@
-"""Lesson 10's pictures of two guesses at a missing row, and of their blend."""
+"""Guessed vectors beside real ones: where a guess lands, and how alike guesses are."""
+
+from collections.abc import Mapping
+from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -7,52 +10,44 @@ from gensim.models import KeyedVectors
 from matplotlib.figure import Figure
 
 from ..vectors.vocabulary import unit_rows
-from . import maps
 from .labels import spread_labels
-from .style import GREY, GROUP_COLOURS, finished, styled
-
-NEAREST = 5
-
-
-@styled
-def blend_map(
-    table: KeyedVectors, word: str, by_pieces: np.ndarray, by_sets: np.ndarray, share: float
-) -> Figure:
-    """The table's words by their cosine with each guess. A line cuts off those nearest to the blend."""
-    cosines = unit_rows(table.vectors) @ unit_rows(np.stack([by_pieces, by_sets])).T
-    points = pd.DataFrame(cosines, index=table.index_to_key, columns=["x", "y"])
-
-    def nearest(share: float) -> pd.Series:
-        return (share * points["x"] + (1 - share) * points["y"]).nlargest(NEAREST + 1)
-
-    named = list(dict.fromkeys(one for end in (0, 0.5, 1, share) for one in nearest(end).index))
-    winners = nearest(share).index[:NEAREST]
-    groups = {f"the {NEAREST} nearest to the blend": list(winners)}
-    figure, axes = plt.subplots(figsize=(7, 5))
-    axes.plot(*cosines.T, ",", color=GREY, alpha=0.4)
-    maps.put_words(axes, points.loc[named], groups)
-    axes.margins(0.12)
-    axes.autoscale_view()
-    axes.set_autoscale_on(False)
-    normal = np.array([share, 1 - share])
-    foot = normal * nearest(share).iloc[-2:].mean() / (normal @ normal)
-    axes.axline(
-        tuple(foot), (foot[0] - normal[1], foot[1] + normal[0]), color=GROUP_COLOURS[0], linestyle="--"
-    )
-    axes.set(xlabel="cosine with the mean of the pieces", ylabel="cosine with MutualLearning's guess")
-    maps.put_legend(figure, groups)
-    return spread_labels(
-        finished(figure, f'With {share:.0%} from the pieces, "{word}" lands nearest to "{winners[0]}"')
-    )
+from .maps import Groups, put_legend, put_words
+from .style import COLOURS, GREY, finished, styled
 
 
 @styled
-def share_curve(cosines: pd.Series) -> Figure:
-    """`cosines` holds the mean cosine with the hidden rows, for each share of the pieces."""
-    figure, axes = plt.subplots(figsize=(6, 3.2))
-    axes.plot(cosines.index, cosines, marker="o", color=GROUP_COLOURS[0])
-    axes.set(
-        xlabel="share of the pieces (0 is MutualLearning alone, 1 the pieces alone)",
-        ylabel="mean cosine with the hidden row",
-    )
-    return finished(figure, f"Hidden rows come back best with {cosines.idxmax():.0%} from the pieces")
+def landing(target: KeyedVectors, groups: Groups, word: str, path: np.ndarray, title: str) -> Figure:
+    """A map of the groups' real vectors, and on the same plane a path of (steps, width) guesses at `word`."""
+    words = [w for w in dict.fromkeys(w for group in groups.values() for w in group) if w in target]
+    real = unit_rows(target[words])
+    centre = real.mean(axis=0)
+    plane = np.linalg.svd(real - centre, full_matrices=False)[2][:2].T
+    plane *= np.sign((real[0] - centre) @ plane)  # the first group is at the upper right on every machine
+    points = pd.DataFrame((real - centre) @ plane, index=words)
+    steps = (unit_rows(path) - centre) @ plane
+    points.loc[f"{word}?"] = steps[-1]
+
+    figure, axes = plt.subplots(figsize=(7, 5.1))
+    for start, end in pairwise(steps):
+        axes.plot(*np.transpose([start, end]), color=GREY, linestyle=":", marker="x", markevery=[0])
+    put_words(axes, points, groups, highlight=[f"{word}?"])
+    axes.margins(0.14)
+    axes.set(xlabel="first principal direction", ylabel="second principal direction")
+    put_legend(figure, groups)
+    return spread_labels(finished(figure, title))
+
+
+@styled
+def cosine_histograms(vectors: Mapping[str, np.ndarray], title: str) -> Figure:
+    """For two named (words, width) matrices, the cosines between every two of their rows."""
+    figure, axes = plt.subplots(figsize=(7, 3.4))
+    looks = [{"color": "#BBBBBB"}, {"color": COLOURS["MutualLearning"], "histtype": "step", "linewidth": 2}]
+    for (name, rows), look in zip(vectors.items(), looks, strict=True):
+        unit = unit_rows(rows)
+        cosines = (unit @ unit.T)[np.triu_indices(len(unit), k=1)]
+        percent = np.full(len(cosines), 100 / len(cosines))
+        text = f"{name}: {cosines.mean():.2f} on average"
+        axes.hist(cosines, np.linspace(-0.4, 1, 71).tolist(), weights=percent, label=text, **look)
+    axes.set(xlabel="cosine between two different hidden words", ylabel="percent of pairs")
+    axes.legend()
+    return finished(figure, title)
