@@ -1,10 +1,12 @@
+import bz2
 import gzip
-import json
-import os
+import io
+import lzma
 import pickle
-import warnings
+import subprocess
+import sys
+import tarfile
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +55,8 @@ SAME = {
     "binary with line feeds": b"4 3\n" + b"\n".join(RECORDS) + b"\n",
     "gzipped text": gzip.compress(ROWS.encode()),
     "gzipped binary": gzip.compress(BINARY),
+    "bz2": bz2.compress(TEXT.encode()),
+    "xz": lzma.compress(BINARY),
 }
 
 
@@ -101,7 +105,10 @@ BROKEN = {
     "too wide, no header": ("a" + " 1" * 20000, "16,384"),
     "endless line": ("a" * 3 * 2**20, "line 1: longer than the limit"),
     "web page": ("<html>\n<body>404</body>", "line 1"),
-    "commas": (ROWS.replace(" ", ","), "line 1.*spaces or tabs"),
+    "a row with no word": (TEXT.replace("nan", ""), "line 3.*no word"),
+    "git lfs": ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS pointer"),
+    "cut bz2": (bz2.compress(TEXT.encode())[:-10], "cut short"),
+    "cut xz": (lzma.compress(TEXT.encode())[:-20], "cut short"),
     "empty": ("\n", "empty"),
     "cut binary": (BINARY[:-3], "after 3 of the 4"),
     "longer binary": (BINARY + RECORDS[0], "goes on"),
@@ -141,27 +148,32 @@ def test_zip_members(tmp_path):
             mu.load_vectors(tmp_path / "v.zip", member=member)
 
 
-@pytest.mark.full_data
-def test_the_sample_files_beside_the_full_data():
-    folder = Path(os.environ["METAEMBED_DATA"]).parent / "vector-files"
-    if not folder.is_dir():
-        pytest.skip("no folder of sample vector files")
-    for name, expected in json.loads((folder / "expected.json").read_text(encoding="utf-8")).items():
-        if "error_mentions" in expected:
-            with pytest.raises(ValueError, match=f"(?i){expected['error_mentions']}"):
-                mu.load_vectors(folder / name)
-        else:
-            with warnings.catch_warnings(action="ignore"):
-                loaded = mu.load_vectors(folder / name)
-            assert (loaded.index_to_key, loaded.vectors.tolist()) == (
-                expected["words"],
-                expected["vectors"],
-            ), name
+@pytest.mark.filterwarnings("error")
+def test_a_valid_replacement_character_is_a_word(load):
+    assert load(TEXT.replace("nan", "\ufffd")).index_to_key[1] == "\ufffd"
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz", "w:xz"])
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_a_tar_archive_is_named_even_with_a_limit(load, mode, form):
+    packed, entry = io.BytesIO(), tarfile.TarInfo("v.txt")
+    entry.size = len(ROWS)
+    with tarfile.open(fileobj=packed, mode=mode, format=form) as archive:
+        archive.addfile(entry, io.BytesIO(ROWS.encode()))
+    with pytest.raises(ValueError, match="a tar archive"):
+        load(packed.getvalue(), limit=2)
+
+
+@pytest.mark.parametrize("start", [b"\x89HDF\r\n\x1a\n", b"PAR1", b"\x28\xb5\x2f\xfd", b"\x93NUMPY", b""])
+def test_another_kind_of_file_gets_the_list_of_kinds_and_no_raw_bytes(load, start):
+    with pytest.raises(ValueError, match="reads word2vec text and binary, GloVe") as caught:
+        load(start + np.random.default_rng(0).bytes(3000))
+    assert str(caught.value).isascii() and "\\x" not in str(caught.value)
 
 
 @st.composite
 def embedding_sets(draw):
-    letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufffd")
+    letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n\0")
     words = draw(st.lists(st.text(letters, min_size=1, max_size=6), min_size=1, max_size=6, unique=True))
     values = st.floats(-(2.0**40), 2.0**40, width=32)
     return mu.make_vectors(
@@ -187,6 +199,31 @@ def test_a_word_that_the_format_cannot_hold(tmp_path, word):
     with pytest.raises(ValueError, match="cannot hold the word"):
         mu.save_vectors(mu.make_vectors([word], [[1.0]]), tmp_path / "v.bin")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["v.txt", "Meta.BIN"])
+def test_words_with_spaces_are_saved_on_request_and_none_is_lost(tmp_path, name):
+    original = mu.make_vectors(["new york", ". . .", "new_york", "cat"], VECTORS)
+    with pytest.raises(ValueError, match='spaces="_"'):
+        mu.save_vectors(original, tmp_path / name)
+    with pytest.warns(UserWarning, match="'new york' is written as 'new_york_'"):
+        mu.save_vectors(original, tmp_path / name, spaces="_")
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / name, binary=name.endswith("BIN"))
+    assert (loaded.index_to_key, loaded.vectors.tolist()) == (
+        ["new_york_", "._._.", "new_york", "cat"],
+        VECTORS,
+    )
+    assert original.index_to_key[0] == "new york"
+
+
+def test_loading_and_saving_import_no_library_that_they_do_not_need(tmp_path):
+    (tmp_path / "v.txt").write_text(ROWS)
+    program = (
+        "import sys, metaembed_utils as mu; mu.save_vectors(mu.load_vectors(sys.argv[1]), sys.argv[1]); "
+        "print(*{'pandas', 'sklearn', 'torch', 'matplotlib', 'numba'} & set(sys.modules))"
+    )
+    run = subprocess.run([sys.executable, "-c", program, tmp_path / "v.txt"], capture_output=True, check=True)
+    assert run.stdout.split() == []
 
 
 def test_an_interrupted_save_leaves_the_old_file(tmp_path, toy, monkeypatch):

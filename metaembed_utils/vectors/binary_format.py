@@ -5,14 +5,15 @@ from typing import IO
 import numpy as np
 
 from .limits import MAX_WORD_BYTES
+from .refusals import shown
 
 READ_BYTES = 2**20
 
 
 def read_binary(
     stream: IO[bytes], name: str, count: int, width: int, limit: int | None
-) -> tuple[list[str], np.ndarray]:
-    words: list[str] = []
+) -> tuple[list[bytes], np.ndarray]:
+    words: list[bytes] = []
     numbers = bytearray()  # grows in place, so nothing is reserved on the header's word
     buffer, start, size, wanted = b"", 0, 4 * width, min(count, limit or count)
     while len(words) < wanted:
@@ -34,7 +35,7 @@ def read_binary(
             raise ValueError(
                 f"{name}: word {len(words) + 1:,} is not text, so the header's width of {width} seems wrong."
             )
-        words.append(word.decode(errors="replace"))
+        words.append(word)
         start = space + 1 + size
         numbers += buffer[space + 1 : start]
     if (limit is None or limit > count) and (buffer[start:] + stream.read(READ_BYTES)).strip():
@@ -44,6 +45,6 @@ def read_binary(
     vectors = np.frombuffer(numbers, dtype="<f4").reshape(-1, width)
     if not (finite := np.isfinite(vectors.sum(axis=1, dtype=np.float64))).all():
         raise ValueError(
-            f"{name}: the vector of {words[finite.argmin()]!r} holds NaN or infinity. The file is damaged."
+            f"{name}: the vector of {shown(words[finite.argmin()])} holds NaN or infinity. The file is damaged."
         )
     return words, vectors
