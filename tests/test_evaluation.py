@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ from scipy.stats import spearmanr
 
 import metaembed_utils as mu
 from metaembed_utils.datasets.bundled import bundled_path
-from metaembed_utils.evaluation import analogy
+from metaembed_utils.evaluation import analogy, intervals
 from metaembed_utils.evaluation.intervals import resample_counts
 from metaembed_utils.evaluation.similarity import Ranks, rank_correlation
 
@@ -105,3 +107,74 @@ def test_bad_arguments(toy, options, message):
 )
 def test_the_interval_decides_a_verdict(low, high, expected):
     assert mu.verdict("c", "p", {"gain": 0.5, "gain_low": low, "gain_high": high})["verdict"] == expected
+
+
+def rated(vectors, count, words=None, seed=0):
+    """Synthetic pairs, whose ratings are their cosines in `vectors`."""
+    pairs = np.random.default_rng(seed).choice(words or vectors.index_to_key, (count, 2))
+    table = pd.DataFrame(pairs, columns=["word1", "word2"])
+    return table.assign(similarity=[round(float(vectors.similarity(*pair)), 5) for pair in pairs.tolist()])
+
+
+def test_the_gain_is_over_the_best_rival(toy):
+    rng, exact = np.random.default_rng(0), toy["a"]
+    noise = {"worst": 9, "best": 0.5, "middling": 3, "ours": 1}
+    sets = {
+        name: mu.make_vectors(exact.index_to_key, exact.vectors + size * rng.normal(size=exact.vectors.shape))
+        for name, size in noise.items()
+    }
+    pairs = {"pairs": rated(exact, 300)}
+    report = mu.evaluate(sets, pairs).droplevel("benchmark")
+    assert report.versus.to_dict() == {"worst": "best", "best": "ours", "middling": "best", "ours": "best"}
+    assert report.gain["ours"] == pytest.approx(report.score["ours"] - report.score["best"])
+    assert report.gain_high["ours"] < 0
+    assert mu.evaluate(sets, pairs, baselines=["worst", "middling"]).versus["ours", "pairs"] == "middling"
+
+
+def test_the_exact_form_of_a_word_is_scored():
+    vectors = mu.make_vectors(["fest", "Fest", "Feier", "hart"], [[0, 1], [1, 0], [1, 0.1], [0.2, 1]])
+    pairs = [("Fest", "Feier", 4), ("fest", "hart", 3), ("Fest", "hart", 2), ("fest", "feier", 1)]
+    table = pd.DataFrame(pairs, columns=["word1", "word2", "similarity"])
+    assert mu.evaluate(vectors, {"de": table}).score.item() == pytest.approx(100)
+
+
+def test_another_casing_of_a_questions_word_is_no_answer():
+    words = ["man", "king", "woman", "queen", "King"]
+    vectors = mu.make_vectors(words, [[1, 0, 0], [1, 1, 0], [0, 0, 1], [0.3, 1, 1], [-0.3, 0.7, 1]])
+    assert mu.evaluate(vectors, pd.DataFrame([words[:4]], columns=list("abcd"))).score.item() == 100
+
+
+def test_almost_no_coverage_is_reported_with_words_of_both_sides():
+    vectors = mu.make_vectors(["/c/en/car", "/c/en/gem"], np.eye(2))
+    with pytest.warns(UserWarning, match=r"knows only 0 of .*'RG65'.*'gem'.*'/c/en/car'"):
+        mu.evaluate(vectors, "RG65")
+
+
+def test_integer_keys_are_found_by_their_digits():
+    vectors = mu.make_vectors([7, 8, 9], [[1, 0], [1, 0.2], [0, 1]])
+    table = pd.DataFrame({"word1": [7, "7", 8], "word2": [8, "9", 9], "similarity": [3, 1, 2]})
+    assert mu.evaluate(vectors, table).score.item() == pytest.approx(100)
+
+
+def test_the_mean_leaves_out_benchmarks_with_too_few_pairs(bundled):
+    sets = {name: mu.restrict(bundled[name], bundled[name].index_to_key[:2000]) for name in ("spacy", "cbow")}
+    with pytest.warns(UserWarning, match=r'"mean" leaves out RG65 \(\d pairs\), RW'):
+        report = mu.evaluate(sets, ["WS353", "RG65", "RW", "MEN", "SimLex"])
+    rows = report.loc["cbow"]
+    assert list(rows.index[rows.too_few]) == ["RG65", "RW"] and rows.left_out["mean"] == "RG65, RW"
+    assert rows.score["mean"] == pytest.approx(rows.score[["WS353", "MEN", "SimLex"]].mean())
+    flagged = mu.score_table(report, "interval").loc["cbow"].str.contains("only")
+    assert flagged[["RG65", "RW"]].any() and not flagged["MEN"]
+    assert mu.score_table(report, "count").loc["cbow", "MEN"].endswith(f"(n = {rows.scored['MEN']})")
+
+
+def test_resampling_in_chunks_saves_memory_and_changes_nothing(toy, monkeypatch):
+    pairs = rated(toy["b"], 2000)
+    whole = mu.evaluate(toy["a"], pairs, words="all")
+    monkeypatch.setattr(intervals, "COUNTS_AT_ONCE", 2**15)
+    tracemalloc.start()
+    chunked = mu.evaluate(toy["a"], pairs, words="all")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    pd.testing.assert_frame_equal(chunked, whole)
+    assert peak < 2000 * 1001 * 4 / 2  # half of one array of all the counts

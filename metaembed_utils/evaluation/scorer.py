@@ -51,7 +51,7 @@ class Scorer:
         return one.rows(self.words)[self.places]
 
     def known(self, one: IndexedSet) -> np.ndarray:
-        return (self.rows(one) >= 0).all(axis=1)
+        return self.rows(one).min(axis=1) >= 0
 
     def outcomes(self, one: IndexedSet, used: np.ndarray, others: Sequence[IndexedSet] = ()) -> np.ndarray:
         """(items,): a pair's cosine, or 1 for a right answer; 0 for an item that is not known or not `used`.
