@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - conllu>=5
   - gensim>=4.4
   - ipywidgets>=7.7
   - lazy-loader>=0.4

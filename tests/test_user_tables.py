@@ -1,5 +1,6 @@
 import warnings
 
+import pandas as pd
 import pytest
 
 import metaembed_utils as mu
@@ -78,3 +79,55 @@ def test_analogies(file, separator, top):
     ]
     with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="expected a, b, c, d"):
         mu.load_analogies(file((text + "one,two,three\n").replace(",", separator)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sep", [",", "\t", ";"])
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("header", [True, False, ["word1", "word2", "score"]])
+def test_every_way_that_pandas_saves_pairs(file, sep, index, header):
+    text = pd.DataFrame(PAIRS).to_csv(sep=sep, index=index, header=header)
+    assert mu.load_similarity(file(text)).to_numpy().tolist() == PAIRS
+
+
+@pytest.mark.parametrize("labels", ["N N V", "noun noun verb", "p1 p2 p3"])
+def test_an_extra_column_of_text_is_not_taken_for_words(file, labels):
+    path = file("".join(f"{label},{row}\n" for label, row in zip(labels.split(), CSV.split(), strict=True)))
+    with pytest.raises(ValueError, match=r"line 1: .* no header says which are which.*columns="):
+        mu.load_similarity(path)
+    assert mu.load_similarity(path, columns=[1, 2, 3]).to_numpy().tolist() == PAIRS
+
+
+def test_columns_by_their_headings(file):
+    path = file("Wort A;Note;Wort B;Streuung\nnull;7,5;NA;1\n#tag;1;$x$;2\n=1+1;0,25;12;3\n")
+    assert mu.load_similarity(path, columns=["Wort A", "Wort B", "Note"]).to_numpy().tolist() == PAIRS
+    with pytest.raises(ValueError, match="no header row with the columns"):
+        mu.load_similarity(path, columns=["Wort A", "Wort C", "Note"])
+    with pytest.raises(ValueError, match="Give a list"):
+        mu.load_similarity(path, columns=[0, 0, 1])
+
+
+def test_a_table_in_which_no_row_fits_is_blamed_on_its_first_line(file):
+    with pytest.raises(ValueError, match=r"line 1: .*No row fits"):
+        mu.load_similarity(file("cat\tdog\t7\t8\t6\n" * 30))
+
+
+@pytest.mark.parametrize("text", ["a,b,c,d,section\nw,x,y,z,gram1\n", "Category,a,b,c,d\ngram1,w,x,y,z\n"])
+def test_a_section_column_is_kept(file, text):
+    assert mu.load_analogies(file(text)).to_numpy().tolist() == [["w", "x", "y", "z", "gram1"]]
+
+
+def conllu(*tokens):
+    return "".join(f"{i}\t{word}\t_\t{tag}\t_\t_\t0\t_\t_\t_\n" for i, (word, tag) in enumerate(tokens, 1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("word", ["New  York", "#1", "_", "a\u2028b", "1  000  000"])
+def test_a_treebanks_word_may_hold_anything_but_a_tab(file, word):
+    sentence = [(word, "PROPN"), ("sleeps", "VERB")]
+    assert mu.load_conllu(file(conllu(*sentence))) == [sentence]
+
+
+def test_a_treebank_that_withholds_its_words(file):
+    with pytest.warns(UserWarning, match='1 of 2 sentences every word is "_"'):
+        mu.load_conllu(file(conllu(("_", "NOUN"), ("_", "VERB")) + "\n" + conllu(("_", "PUNCT"))))

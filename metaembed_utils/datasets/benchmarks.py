@@ -1,19 +1,21 @@
 """Word similarity and analogy benchmarks: the standard ones by name, and users' own from files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
+from typing import TypeAlias
 
 import pandas as pd
 
 from .bundled import bundled_path
 from .downloads import fetch, use_full_data
-from .tables import Layout, read_table
+from .layouts import Layout
+from .tables import read_table
 
 TEST_SETS = ("WS353", "RG65", "RW", "MEN", "SimLex")
 DEV_SETS = ("MC30", "MTurk771", "SimVerb")
 _STANDARD = (*TEST_SETS, *DEV_SETS, "SCWS", "analogies")
 _NAMES = (*_STANDARD, "MSR")
-Benchmarks = str | pd.DataFrame | Iterable[str | pd.DataFrame] | Mapping[str, pd.DataFrame]
+Benchmarks: TypeAlias = str | pd.DataFrame | Iterable[str | pd.DataFrame] | Mapping[str, pd.DataFrame]
 
 _SIMILARITY = Layout(
     {
@@ -22,6 +24,7 @@ _SIMILARITY = Layout(
         "similarity": "(human|gold|mean)?(similarity|sim|score|rating|relatedness)(score)?|human(mean)?|simlex999",
     },
     ends_in_number=True,
+    remedy="use these header names in a header row, or pass columns=[…] with their headings or positions",
 )
 _ANALOGY = Layout(
     {
@@ -31,17 +34,24 @@ _ANALOGY = Layout(
         "d": "d|(word|w)(4|d)|target|answer|expected",
     },
     has_sections=True,
+    remedy=_SIMILARITY.remedy,
 )
 
 
-def load_similarity(path: str | PathLike[str]) -> pd.DataFrame:
-    """A file of rated word pairs, as the columns word1, word2 and similarity."""
-    return read_table(path, _SIMILARITY).reset_index(drop=True)
+def load_similarity(path: str | PathLike[str], *, columns: Sequence[str | int] | None = None) -> pd.DataFrame:
+    """A file of rated word pairs, as the columns word1, word2 and similarity.
+
+    `columns` picks these three from others, by their headings or by their positions from 0.
+    """
+    return read_table(path, _SIMILARITY.choosing(columns)).reset_index(drop=True)
 
 
-def load_analogies(path: str | PathLike[str]) -> pd.DataFrame:
-    """A file of "a is to b as c is to d" questions, as the columns a, b, c, d and section."""
-    return read_table(path, _ANALOGY).reset_index(drop=True)
+def load_analogies(path: str | PathLike[str], *, columns: Sequence[str | int] | None = None) -> pd.DataFrame:
+    """A file of "a is to b as c is to d" questions, as the columns a, b, c, d and section.
+
+    `columns` picks the first four, or all five, from others, by their headings or by their positions from 0.
+    """
+    return read_table(path, _ANALOGY.choosing(columns)).reset_index(drop=True)
 
 
 def standard_benchmarks() -> list[str]:
@@ -74,9 +84,7 @@ def _as_published(name: str) -> pd.DataFrame:
             questions += [[*line.split(), title] for line in lines]
         return pd.DataFrame(questions, columns=["a", "b", "c", "d", "section"])
     if name == "MSR":
-        table = pd.read_csv(fetch("msr/msr.csv"), keep_default_na=False)
-        names = {"word1": "a", "word2": "b", "word3": "c", "target": "d", "type": "section"}
-        return table[list(names)].rename(columns=names)
+        return load_analogies(fetch("msr/msr.csv"))
     if name == "SCWS":
         lines = fetch("scws/ratings.txt").read_text(encoding="utf-8").splitlines()
         rows = [line.split("\t") for line in lines]

@@ -14,24 +14,9 @@ from scipy.sparse import csr_array, vstack
 from ..vectors.vocabulary import tokenize
 from .bundled import load_wikipedia
 from .downloads import fetch
-from .tables import Layout, read_table, read_text
+from .rows import read_text
+from .search_files import File, read_search_files
 
-_ID = "(doc|document|query|q|topic|corpus)?(id|no)"
-_DOCUMENT = "(clicked)?(doc|document|url|corpus)(id|no)?|click|clicked"
-_WITH_SPACES = ("\t", ";", ",", "|")  # text has spaces of its own
-_TEXTS = Layout(
-    {"id": _ID, "text": "(query|doc|document)?text|body|contents?|query|document"}, separators=_WITH_SPACES
-)
-_CLICKS = Layout({"query": "(search)?query(text)?", "document": _DOCUMENT}, separators=_WITH_SPACES)
-_QRELS = Layout(
-    {
-        "query": "(query|q|topic)(id)?",
-        "0": "0|q0|iter(ation)?",
-        "document": _DOCUMENT,
-        "grade": "grade|rel(evance)?|score",
-    },
-    ends_in_number=True,
-)
 Tokenizer = Callable[[str], list[str]]
 
 
@@ -129,7 +114,8 @@ def load_nfcorpus() -> SearchTask:
     documents = texts("dev.docs", "test.docs").rename("text").rename_axis("id")
 
     def qrels(split: str) -> pd.DataFrame:
-        table = pd.read_csv(fetch(f"nfcorpus/{split}.3-2-1.qrel"), sep="\t", names=list(_QRELS.columns))
+        columns = ["query", "0", "document", "grade"]
+        table = pd.read_csv(fetch(f"nfcorpus/{split}.3-2-1.qrel"), sep="\t", names=columns)
         return table[table["document"].isin(documents.index)]
 
     training = texts("train.titles.queries", "train.vid-desc.queries").rename("text")
@@ -150,35 +136,21 @@ def load_nfcorpus() -> SearchTask:
 
 
 def load_search_task(
-    documents: str | PathLike[str],
-    clicks: str | PathLike[str],
-    queries: str | PathLike[str],
-    qrels: str | PathLike[str],
+    documents: File,
+    clicks: File,
+    queries: File,
+    qrels: File,
     *,
     tokenizer: Tokenizer = tokenize,
-    free_text: str | PathLike[str] | Iterable[str] | Iterable[list[str]] | None = None,
+    free_text: File | Iterable[str] | Iterable[list[str]] | None = None,
 ) -> SearchTask:
-    """Your own task, from tables of (id, text), (query text, document id) and (id, text), and TREC qrels.
+    """Your own task, from tables or JSON Lines of (id, text), (query, document id), (id, text), and qrels.
 
     A fixed random third of the judged queries is dev and the rest test. Clicks on those queries are not used.
     `tokenizer` turns a text into a list of words. `free_text` replaces the bundled English in the text view: a
     file with one text a line, or a list of texts or of lists of words.
     """
-    texts, asked = (_indexed(path) for path in (documents, queries))
-    pairs, judged = read_table(clicks, _CLICKS), read_table(qrels, _QRELS)
-    for path, column, ids, source in (
-        (clicks, pairs["document"], texts.index, documents),
-        (qrels, judged["document"], texts.index, documents),
-        (qrels, judged["query"], asked.index, queries),
-    ):
-        if len(unknown := column[~column.isin(ids)]):
-            raise ValueError(
-                f"{Path(path).name}, line {unknown.index[0]}: the {column.name} id {unknown.iloc[0]!r} is not in "
-                f"{Path(source).name} ({len(unknown)} such rows). Add it there, or remove these rows."
-            )
-    judged = judged.drop_duplicates(["query", "document", "grade"])
-    if len(clashes := judged[judged.duplicated(["query", "document"])]):
-        raise ValueError(f"{Path(qrels).name}, line {clashes.index[0]}: a second, different grade. Keep one.")
+    texts, pairs, asked, judged = read_search_files(documents, clicks, queries, qrels)
     asked = asked[asked.index.isin(judged["query"])]
     # Two spellings of one query stay on the same side.
     codes, distinct = pd.factorize(asked.map(lambda text: _key(text, tokenizer)))
@@ -195,12 +167,3 @@ def load_search_task(
         return task
     word_lists = [tokenizer(text) if isinstance(text, str) else list(text) for text in free_text]
     return task._replace(free_text=[words for words in word_lists if words])
-
-
-def _indexed(path: str | PathLike[str]) -> pd.Series:
-    table = read_table(path, _TEXTS)
-    if len(repeats := table[table["id"].duplicated()]):
-        raise ValueError(
-            f"{Path(path).name}, line {repeats.index[0]}: the id {repeats['id'].iloc[0]!r} is used twice."
-        )
-    return table.set_index("id")["text"]

@@ -1,0 +1,100 @@
+"""The four files of a user's search task."""
+
+import json
+
+import pytest
+
+from metaembed_utils.datasets.search import load_search_task
+
+FILES = {
+    "documents": "d1\tred fox\nd2\tblue whale\nd3\tgreen frog\n",
+    "clicks": "a fox\td1\na whale\td2\n",
+    "queries": "q1\tfox\nq2\twhale\nq3\tfrog\nt1\ta fox\nt2\ta whale\n",
+    "qrels": "q1 0 d1 2\nq2 0 d2 1\nq3 0 d3 1\n",
+}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(options=None, **changes):
+        for name, text in (FILES | changes).items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        return load_search_task(*(tmp_path / name for name in FILES), **options or {})
+
+    return run
+
+
+def contents(task):
+    tables = (task.documents.reset_index(), task.clicks, task.queries.reset_index())
+    return [*(table.to_numpy().tolist() for table in tables), task.grades.toarray().tolist()]
+
+
+def json_lines(table, split_title=False):
+    records = [dict(zip(["_id", "text"], line.split("\t"), strict=True)) for line in table.splitlines()]
+    for record in records if split_title else []:
+        record["title"], record["text"] = record["text"].split()
+    return "".join(json.dumps(record | {"metadata": {}}) + "\n" for record in records)
+
+
+SAME = {
+    "BEIR": {
+        "documents": json_lines(FILES["documents"], split_title=True),
+        "queries": json_lines(FILES["queries"]),
+        "qrels": "query-id\tcorpus-id\tscore\nq1\td1\t2\nq2\td2\t1\nq3\td3\t1\n",
+        "clicks": "query-id\tcorpus-id\tscore\nt1\td1\t1\nt1\td3\t0\nt2\td2\t1\n",
+    },
+    "three columns, no header": {"qrels": "q1,d1,2\nq2,d2,1\nq3,d3,1\n"},
+    "clicks by query id": {"clicks": "t1\td1\nt2\td2\n"},
+    "clicks by query id, with a header": {"clicks": "doc_id,query_id\nd1,t1\nd2,t2\n"},
+    "quoted cells": {"documents": 'id,text\nd1,"red fox"\nd2,blue whale\n"d3","green frog"\n'},
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", SAME)
+def test_every_usual_layout_gives_the_same_task(load, kind):
+    task = load(**SAME[kind])
+    assert contents(task) == contents(load())
+    assert task.clicks.to_numpy().tolist() == [["a fox", "d1"], ["a whale", "d2"]]
+    assert task.grades.toarray().tolist() == [[2, 0, 0], [0, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    "documents",
+    [
+        FILES["documents"] + "d4\t\n",
+        json_lines(FILES["documents"]) + '{"_id": "d4", "title": "", "text": ""}',
+    ],
+)
+def test_a_document_may_be_empty(load, documents):
+    assert load(documents=documents).documents.to_dict() == load().documents.to_dict() | {"d4": ""}
+
+
+def test_a_quoted_document_may_have_several_lines(load):
+    task = load(documents='d1,"red\nfox, ""quick"""\nd2,5" whale\nd3,frog\n')
+    assert list(task.documents) == ['red\nfox, "quick"', '5" whale', "frog"]
+
+
+@pytest.mark.parametrize("last", ["green frog", '"green" frog', '"green, frog"'])
+def test_an_open_quote_does_not_swallow_later_documents(load, last):
+    with pytest.raises(ValueError, match="line 2: a quotation mark"):
+        load(documents=f'd1,red fox\nd2,"blue whale\nd3,{last}\n')
+
+
+def test_clicks_with_query_ids_that_cannot_be_looked_up(load):
+    with pytest.warns(UserWarning, match="'x1', look like ids"):
+        load(clicks="x1\td1\nx2\td2\n")
+    with pytest.raises(ValueError, match="line 3: the query id 't9'"):
+        load(clicks="t1\td1\nt2\td2\nt9\td2\n")
+
+
+def test_a_broken_json_line_is_named(load):
+    with pytest.raises(ValueError, match="line 3: expected one whole JSON object"):
+        load(documents=json_lines(FILES["documents"])[:-9])
+
+
+def test_a_users_tokenizer_and_free_text(load, tmp_path):
+    (tmp_path / "text").write_text("Red-Fox runs\n\nwhale\n")
+    for free_text in (tmp_path / "text", ["Red-Fox runs", "whale"], [["Red-Fox", "runs"], ["whale"]]):
+        task = load({"tokenizer": str.split, "free_text": free_text})
+        assert (task.tokenizer, task.free_text) == (str.split, [["Red-Fox", "runs"], ["whale"]])
