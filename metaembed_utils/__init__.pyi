@@ -16,6 +16,7 @@ from .datasets.token_tables import load_token_table as load_token_table
 from .ensembles.combine import combine as combine
 from .ensembles.combine import extend as extend
 from .ensembles.combine import one_to_n_plus as one_to_n_plus
+from .ensembles.model import MetaEmbedding as MetaEmbedding
 from .ensembles.tuning import choose_weights as choose_weights
 from .evaluation.intervals import compare as compare
 from .evaluation.report import evaluate as evaluate

@@ -9,7 +9,7 @@ import pytest
 import metaembed_utils as mu
 from metaembed_utils.ensembles.methods import METHODS
 
-EVERY = [None, *METHODS]
+EVERY = list(METHODS)
 
 
 @pytest.mark.parametrize("method", [m for m in EVERY if m != "autoencoder"])
@@ -47,7 +47,7 @@ def test_degenerate_sources_give_no_nan(toy, method):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "pca"}, "Choose from conc"),
+        ({"method": "pca"}, "Choose from default, conc"),
         ({"method": "svd", "dim": 31}, "Use dim=30 or less"),
         ({"dim": 0}, "positive whole number"),
         ({"dim": 2.5}, "positive whole number"),

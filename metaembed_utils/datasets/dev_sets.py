@@ -1,10 +1,24 @@
 """Dev benchmarks made safe to tune on."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 import pandas as pd
 
 from .benchmarks import TEST_SETS, load_benchmark
+from .bundled import bundled_path
+
+
+def relation_analogies() -> pd.DataFrame:
+    """Questions about places, peoples and professions, made from model-labelled pairs. MSR has only grammar."""
+    pairs = pd.read_csv(bundled_path("benchmarks/relations.tsv"), sep="\t")
+    questions = [
+        (relation, *first, *second)
+        for relation, group in pairs.groupby("relation")
+        for first, second in permutations(zip(group["first"], group["second"], strict=True), 2)
+        if first[1] != second[1]
+    ]
+    return pd.DataFrame(questions, columns=["section", "a", "b", "c", "d"])
 
 
 def without_test_pairs(table: pd.DataFrame) -> pd.DataFrame:

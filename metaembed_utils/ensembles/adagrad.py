@@ -1,39 +1,110 @@
 """The paper's trainers: AdaGrad with the settings of Yin & Schütze's Table 1. On a GPU when there is one."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from ..progress_bar import progress
-from .job import Job, Training
+from .fills import MutualFill
+from .linear import LinearMap
+from .one_to_n import RIDGE, FoldIn
+from .stack import Stack
+
+if TYPE_CHECKING:  # torch takes seconds to import, so each function does that when it is called
+    from torch import Tensor
 
 EPOCHS = 50  # the paper gives no number
 INITIAL_SPREAD = 0.01
 
 
-def _minimise(
-    loss: Callable[[torch.Tensor], torch.Tensor],
-    parameters: list[torch.Tensor],
-    count: int,
-    training: Training,
+@dataclass(frozen=True)
+class Trained:
+    """AdaGrad learns a free vector for each training word. Other words go through `fold_in`."""
+
+    fold_in: LinearMap | FoldIn
+    positions: np.ndarray
+    vectors: np.ndarray
+    targets: np.ndarray | None = None  # (union, k): in 1TON+, each missing vector is learnt too
+
+
+def one_to_n_by_adagrad(
+    stack: Stack,
+    dim: int,
+    weights: np.ndarray,
     *,
-    batch_size: int,
-    learning_rate: float,
-) -> None:
-    optimiser = torch.optim.Adagrad(parameters, lr=training.learning_rate or learning_rate)
-    generator = torch.Generator().manual_seed(training.seed)
-    with torch.sparse.check_sparse_tensor_invariants(False):
-        for _ in progress(range(training.epochs or EPOCHS), "AdaGrad"):
-            for batch in (
-                torch.randperm(count, generator=generator).to(parameters[0].device).split(batch_size)
-            ):
-                optimiser.zero_grad()
-                loss(batch).backward()
-                optimiser.step()
+    epochs: int = EPOCHS,
+    learning_rate: float = 0.005,
+    seed: int = 0,
+) -> Trained:
+    shared, scales = stack.shared, stack.per_column(np.sqrt(weights))
+    targets = stack.read(shared.members, shared.positions)
+    schedule = _Schedule(epochs, learning_rate, 200, seed)
+    vectors, projections, _ = _train(stack, targets, dim, weights, schedule, np.random.default_rng(seed))
+    best_fit = LinearMap(scales[:, None] * np.linalg.pinv(projections.T * scales))
+    return Trained(best_fit, shared.positions, vectors)
 
 
-def _tensor(array: np.ndarray) -> torch.Tensor:
+def one_to_n_plus_by_adagrad(
+    stack: Stack,
+    dim: int,
+    weights: np.ndarray,
+    *,
+    epochs: int = EPOCHS,
+    learning_rate: float = 0.005,
+    seed: int = 0,
+) -> Trained:
+    """Every missing vector is a parameter, as in the paper, so this does hold the union × k matrix."""
+    rng, column_weights = np.random.default_rng(seed), stack.per_column(weights)
+    targets = _random(rng, stack.size, stack.width)
+    for group in stack.groups:
+        for positions, chunk in stack.chunks(group, "Reading"):
+            targets[np.ix_(positions, group.columns)] = chunk
+    schedule = _Schedule(epochs, learning_rate, 2000, seed)
+    vectors, projections, targets = _train(stack, targets, dim, weights, schedule, rng, has_gaps=True)
+    weakest = np.linalg.eigvalsh((projections.T * column_weights) @ projections)[0]
+    fold_in = FoldIn(stack.widths, projections, column_weights, penalty=max(RIDGE * weakest, 1e-9))
+    return Trained(fold_in, np.arange(stack.size), vectors, targets)
+
+
+def mutual_fill_by_adagrad(
+    stack: Stack, *, epochs: int = EPOCHS, learning_rate: float = 0.01, seed: int = 0
+) -> MutualFill:
+    projections = np.eye(stack.width, dtype=np.float32)
+    for i, j in progress(list(permutations(range(len(stack.names)), 2)), "MutualLearning"):
+        both = stack.known_to((i, j)).positions
+        projections[stack.blocks[i], stack.blocks[j]] = _train_projection(
+            stack.read((i,), both), stack.read((j,), both), _Schedule(epochs, learning_rate, 200, seed)
+        )
+    return MutualFill(stack.widths, projections)
+
+
+@dataclass(frozen=True)
+class _Schedule:
+    epochs: int
+    learning_rate: float
+    batch_size: int
+    seed: int
+
+    def minimise(self, loss: Callable[["Tensor"], "Tensor"], parameters: list["Tensor"], count: int) -> None:
+        import torch
+
+        optimiser = torch.optim.Adagrad(parameters, lr=self.learning_rate)
+        generator = torch.Generator().manual_seed(self.seed)
+        with torch.sparse.check_sparse_tensor_invariants(False):
+            for _ in progress(range(self.epochs), "AdaGrad"):
+                order = torch.randperm(count, generator=generator).to(parameters[0].device)
+                for batch in order.split(self.batch_size):
+                    optimiser.zero_grad()
+                    loss(batch).backward()
+                    optimiser.step()
+
+
+def _tensor(array: np.ndarray) -> "Tensor":
+    import torch
+
     return torch.as_tensor(array, device="cuda" if torch.cuda.is_available() else "cpu")
 
 
@@ -41,47 +112,43 @@ def _random(rng: np.random.Generator, *shape: int) -> np.ndarray:
     return INITIAL_SPREAD * rng.standard_normal(shape, dtype=np.float32)
 
 
-def train_one_to_n(job: Job, union: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Meta-embeddings (n, dim), stacked projections (k, dim) and targets (n, k), the missing ones learnt.
+def _train(
+    stack: Stack,
+    start: np.ndarray,
+    dim: int,
+    weights: np.ndarray,
+    schedule: _Schedule,
+    rng: np.random.Generator,
+    has_gaps: bool = False,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Meta-embeddings (n, dim), stacked projections (k, dim) and targets (n, k), the missing ones learnt."""
+    from torch.nn.functional import embedding
 
-    In the paper's 1TON+ every missing vector is a parameter, so this does hold the union × k matrix.
-    """
-    stack, rng = job.stack, np.random.default_rng(job.training.seed)
-    if union:
-        start = _random(rng, len(stack.words), stack.width)
-        for group in stack.groups:
-            for positions, chunk in stack.chunks(group, "Reading"):
-                start[np.ix_(positions, group.columns)] = chunk
-    else:
-        start = stack.read(stack.shared.members, stack.shared.positions)
-    targets = _tensor(start).requires_grad_(union)
-    meta = _tensor(_random(rng, len(start), job.dim)).requires_grad_()
-    projections = _tensor(_random(rng, stack.width, job.dim)).requires_grad_()
-    weights = _tensor(stack.per_column(job.weights).astype(np.float32))
+    targets = _tensor(start).requires_grad_(has_gaps)
+    meta = _tensor(_random(rng, len(start), dim)).requires_grad_()
+    projections = _tensor(_random(rng, stack.width, dim)).requires_grad_()
+    column_weights = _tensor(stack.per_column(weights).astype(np.float32))
     known, owner = _tensor(stack.rows.T >= 0), _tensor(stack.per_column(np.arange(len(stack.names))))
 
-    def loss(batch: torch.Tensor) -> torch.Tensor:
-        wanted = torch.nn.functional.embedding(batch, targets, sparse=True)
-        if union:
-            wanted = torch.where(known[batch][:, owner], wanted.detach(), wanted)
-        predicted = torch.nn.functional.embedding(batch, meta, sparse=True) @ projections.T
-        return ((predicted - wanted).square() @ weights).sum() + 5e-4 * projections.square().sum()
+    def loss(batch: "Tensor") -> "Tensor":
+        wanted = embedding(batch, targets, sparse=True)
+        if has_gaps:
+            wanted = wanted.detach().where(known[batch][:, owner], wanted)
+        predicted = embedding(batch, meta, sparse=True) @ projections.T
+        return ((predicted - wanted).square() @ column_weights).sum() + 5e-4 * projections.square().sum()
 
-    parameters = [meta, projections, targets] if union else [meta, projections]
-    _minimise(
-        loss, parameters, len(start), job.training, batch_size=2000 if union else 200, learning_rate=0.005
-    )
+    schedule.minimise(loss, [meta, projections, targets] if has_gaps else [meta, projections], len(start))
     return meta.detach().cpu().numpy(), projections.detach().cpu().numpy(), targets.detach().cpu().numpy()
 
 
-def train_projection(known: np.ndarray, wanted: np.ndarray, training: Training) -> np.ndarray:
+def _train_projection(known: np.ndarray, wanted: np.ndarray, schedule: _Schedule) -> np.ndarray:
     """MutualLearning's map for one ordered pair of sets: (n, dᵢ) and (n, dⱼ) → (dᵢ, dⱼ)."""
     inputs, targets = _tensor(known), _tensor(wanted)
-    rng = np.random.default_rng(training.seed)
+    rng = np.random.default_rng(schedule.seed)
     projection = _tensor(_random(rng, known.shape[1], wanted.shape[1])).requires_grad_()
 
-    def loss(batch: torch.Tensor) -> torch.Tensor:
+    def loss(batch: "Tensor") -> "Tensor":
         return (inputs[batch] @ projection - targets[batch]).square().sum() + 5e-8 * projection.square().sum()
 
-    _minimise(loss, [projection], len(known), training, batch_size=200, learning_rate=0.01)
+    schedule.minimise(loss, [projection], len(known))
     return projection.detach().cpu().numpy()

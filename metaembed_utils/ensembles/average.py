@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .job import Job
 from .linear import LinearMap
+from .stack import Stack
 
 
-def average(job: Job) -> np.ndarray:
+def average(stack: Stack, dim: int, weights: np.ndarray) -> LinearMap:
     """Narrower sets are padded with zeros at the end."""
-    shares = job.weights / job.weights.sum()
-    padding = [share * np.eye(width, job.dim) for share, width in zip(shares, job.stack.widths, strict=True)]
-    return job.encode(LinearMap(np.vstack(padding)))
+    shares = weights / weights.sum()
+    padding = [share * np.eye(width, dim) for share, width in zip(shares, stack.widths, strict=True)]
+    return LinearMap(np.vstack(padding))

@@ -1,17 +1,25 @@
 """CONC and SVD (Yin & Schütze 2016, sections 4.1 and 4.2). A weight multiplies a set's vectors."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .job import Job
 from .linear import LinearMap, left_singular_map
+from .stack import Stack
 
 
-def conc(job: Job) -> np.ndarray:
-    scales = job.stack.per_column(job.weights).astype(np.float32)
-    return job.encode(lambda rows: rows * scales)
+@dataclass(frozen=True)
+class Scaling:
+    scales: np.ndarray  # (k,)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return rows * self.scales
 
 
-def svd(job: Job) -> np.ndarray:
+def conc(stack: Stack, dim: int, weights: np.ndarray) -> Scaling:
+    return Scaling(stack.per_column(weights).astype(np.float32))
+
+
+def svd(stack: Stack, dim: int, weights: np.ndarray) -> LinearMap:
     """The first columns of U, from the uncentred concatenation, with rows of unit length."""
-    gram, scales = job.stack.gram(job.stack.shared), job.stack.per_column(job.weights)
-    return job.encode(LinearMap(left_singular_map(gram, scales, job.dim, exponent=0)), unit=True)
+    return LinearMap(left_singular_map(stack.gram(), stack.per_column(weights), dim, exponent=0), unit=True)

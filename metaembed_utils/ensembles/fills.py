@@ -1,37 +1,34 @@
-"""Vectors for the words that a set lacks: MutualLearning and its baselines (Yin & Schütze 2016, section 5)."""
+"""Vectors for the words that a set lacks: MutualLearning and its baselines (Yin & Schütze 2016, section 5).
 
-from collections.abc import Callable
+A fitted fill's `completing(members)` maps the columns of the sets that know a word to all k columns.
+"""
+
+from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
-from ..progress_bar import progress
-from ..vectors.vocabulary import unit_rows
-from .job import Fill, Training
-from .linear import LinearMap, ridge_solve
-from .stack import Group, RowMap, Stack
+from .linear import LinearMap, RowMap, normalize, ridge_solve
+from .stack import Members, Stack, blocks_of, columns_of
 
 MUTUAL_RIDGE = 0.1  # negligible beside thousands of unit vectors; it matters when two sets share few words
-Projections = dict[tuple[int, int], np.ndarray]  # (i, j) → (dᵢ, dⱼ)
 
 
-def mutual_fill(stack: Stack, training: Training) -> Fill:
+@dataclass(frozen=True)
+class MutualFill:
     """A missing vector is the mean of its projections from the sets that know the word."""
-    learn = _exact_projections if training.solver == "exact" else _adagrad_projections
-    projections = learn(stack, training)
 
-    def for_group(group: Group) -> RowMap:
-        matrix = np.zeros((len(group.columns), stack.width), dtype=np.float32)
-        matrix[np.arange(len(group.columns)), group.columns] = 1
-        for j, block in enumerate(stack.blocks):
-            if j not in group.members:
-                matrix[:, block] = np.vstack([projections[i, j] for i in group.members]) / len(group.members)
+    widths: np.ndarray
+    projections: np.ndarray  # (k, k): block (i, j) takes set i's vectors to set j's
+
+    def completing(self, members: Members) -> LinearMap:
+        known = columns_of(self.widths, members)
+        matrix = self.projections[known] / len(members)
+        matrix[:, known] = np.eye(len(known), dtype=np.float32)
         return LinearMap(matrix)
 
-    return for_group
 
-
-def _exact_projections(stack: Stack, training: Training) -> Projections:
+def mutual_fill(stack: Stack) -> MutualFill:
     pairs = list(permutations(range(len(stack.names)), 2))
     own = {(i, j): np.zeros((stack.widths[i],) * 2) for i, j in pairs}  # XᵢᵀXᵢ over the words of both i and j
     cross = np.zeros((stack.width, stack.width))
@@ -39,62 +36,77 @@ def _exact_projections(stack: Stack, training: Training) -> Projections:
         if len(group.members) > 1:
             gram = stack.gram(group)
             cross[np.ix_(group.columns, group.columns)] += gram
+            within = dict(zip(group.members, blocks_of(stack.widths[list(group.members)]), strict=True))
             for i, j in permutations(group.members, 2):
-                start = int(np.searchsorted(group.columns, stack.blocks[i].start))
-                block = slice(start, start + stack.widths[i])
-                own[i, j] += gram[block, block]
-    return {
-        (i, j): ridge_solve(own[i, j], cross[stack.blocks[i], stack.blocks[j]], MUTUAL_RIDGE)
-        for i, j in pairs
-    }
+                own[i, j] += gram[within[i], within[i]]
+    projections = np.eye(stack.width, dtype=np.float32)
+    for i, j in pairs:
+        block = stack.blocks[i], stack.blocks[j]
+        projections[block] = ridge_solve(own[i, j], cross[block], MUTUAL_RIDGE)
+    return MutualFill(stack.widths, projections)
 
 
-def _adagrad_projections(stack: Stack, training: Training) -> Projections:
-    from .adagrad import train_projection
-
-    projections = {}
-    for i, j in progress(list(permutations(range(len(stack.names)), 2)), "MutualLearning"):
-        both = np.flatnonzero((stack.rows[[i, j]] >= 0).all(axis=0))
-        projections[i, j] = train_projection(stack.read((i,), both), stack.read((j,), both), training)
-    return projections
-
-
-def average_fill(stack: Stack, training: Training) -> Fill:
+@dataclass(frozen=True)
+class AverageFill:
     """A missing vector is the mean of the set's known unit vectors."""
+
+    widths: np.ndarray
+    means: np.ndarray  # (k,)
+
+    def completing(self, members: Members) -> RowMap:
+        return lambda known: _with_known(np.tile(self.means, (len(known), 1)), known, self.widths, members)
+
+
+def average_fill(stack: Stack) -> AverageFill:
     totals = np.zeros(stack.width)
     for group in stack.groups:
         for _, chunk in stack.chunks(group, "Averaging"):
             totals[group.columns] += chunk.sum(axis=0, dtype=np.float64)
-    means = (totals / stack.per_column((stack.rows >= 0).sum(axis=1))).astype(np.float32)
-    return _overwritten_by_known(lambda count: np.tile(means, (count, 1)))
+    means = totals / stack.per_column((stack.rows >= 0).sum(axis=1))
+    return AverageFill(stack.widths, means.astype(np.float32))
 
 
-def random_fill(stack: Stack, training: Training) -> Fill:
+@dataclass(frozen=True)
+class RandomFill:
     """A missing vector is a random unit vector."""
-    rng = np.random.default_rng(training.seed)
-    return _overwritten_by_known(
-        lambda count: np.hstack(
-            [unit_rows(rng.standard_normal((count, w), np.float32)) for w in stack.widths]
-        )
-    )
 
+    widths: np.ndarray
+    seed: int
 
-def _overwritten_by_known(guess: Callable[[int], np.ndarray]) -> Fill:
-    def for_group(group: Group) -> RowMap:
+    def completing(self, members: Members) -> RowMap:
+        rng = np.random.default_rng([self.seed, *members])
+
         def complete(known: np.ndarray) -> np.ndarray:
-            rows = guess(len(known))
-            rows[:, group.columns] = known
-            return rows
+            guesses = [
+                normalize(rng.standard_normal((len(known), width), np.float32)) for width in self.widths
+            ]
+            return _with_known(np.hstack(guesses), known, self.widths, members)
 
         return complete
 
-    return for_group
+
+def random_fill(stack: Stack, *, seed: int = 0) -> RandomFill:
+    return RandomFill(stack.widths, seed)
 
 
-FILLS = {"mutual": mutual_fill, "average": average_fill, "random": random_fill}
+def _with_known(guesses: np.ndarray, known: np.ndarray, widths: np.ndarray, members: Members) -> np.ndarray:
+    guesses[:, columns_of(widths, members)] = known
+    return guesses
 
 
-def find_fill(name: str) -> Callable[[Stack, Training], Fill]:
-    if name not in FILLS:
-        raise ValueError(f'Unknown fill {name!r}. Choose from {", ".join(FILLS)}, or in combine "none".')
-    return FILLS[name]
+@dataclass(frozen=True)
+class Filled:
+    """A method's map from all k columns, with a fill before it for the words that some sets lack."""
+
+    encoder: RowMap
+    widths: np.ndarray
+    fill: MutualFill | AverageFill | RandomFill | None  # None if only shared words will come
+
+    def for_members(self, members: Members) -> RowMap:
+        if len(members) == len(self.widths):
+            return self.encoder
+        assert self.fill is not None
+        complete, encoder = self.fill.completing(members), self.encoder
+        if isinstance(complete, LinearMap) and isinstance(encoder, LinearMap):
+            return LinearMap(complete.matrix @ encoder.matrix, encoder.offset, encoder.unit)
+        return lambda known: encoder(complete(known))

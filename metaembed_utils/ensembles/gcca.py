@@ -1,23 +1,30 @@
 """Regularised generalised CCA (Carroll 1968; for word vectors, Rastogi, Van Durme & Arora 2015)."""
 
 import numpy as np
-import scipy.linalg
 
-from .job import Job
 from .linear import LinearMap, power, top_eigen
+from .stack import Stack
 
-RIDGE = 10.0  # in units of the mean variance per dimension
 
-
-def gcca(job: Job) -> np.ndarray:
+def gcca(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 10.0) -> LinearMap:
     """Partly whiten each set, then keep the principal components: the directions that the sets agree on."""
-    covariance, mean = job.stack.covariance(job.stack.shared)
-    ridge = (job.training.ridge or RIDGE) * covariance.diagonal().mean()
+    return agreed_directions(stack, dim, weights, ridge, emphasis=0)
+
+
+def agreed_directions(
+    stack: Stack, dim: int, weights: np.ndarray, ridge: float, emphasis: float
+) -> LinearMap:
+    """`ridge` is in units of the mean variance. Each direction is multiplied by its variance ** `emphasis`."""
+    covariance, mean = stack.covariance()
+    damping = ridge * covariance.diagonal().mean()
     whiteners = []
-    for block, weight in zip(job.stack.blocks, job.weights, strict=True):
+    for block, weight in zip(stack.blocks, weights, strict=True):
         values, vectors = np.linalg.eigh(covariance[block, block])
-        damped = power(values + ridge, -0.5)
-        whiteners.append(np.sqrt(weight) * (vectors * damped) @ vectors.T)
-    whitener = scipy.linalg.block_diag(*whiteners)
-    matrix = whitener @ top_eigen(whitener @ covariance @ whitener, job.dim)[1]
-    return job.encode(LinearMap(matrix, -mean @ matrix), unit=True)
+        whitener = np.sqrt(weight) * (vectors * power(values + damping, -0.5)) @ vectors.T
+        covariance[block] = whitener @ covariance[block]
+        covariance[:, block] = covariance[:, block] @ whitener
+        whiteners.append(whitener)
+    variances, directions = top_eigen(covariance, dim)
+    parts = [whitener @ directions[block] for whitener, block in zip(whiteners, stack.blocks, strict=True)]
+    matrix = np.vstack(parts) * variances**emphasis
+    return LinearMap(matrix, -mean @ matrix, unit=True)

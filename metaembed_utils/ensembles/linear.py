@@ -1,16 +1,29 @@
-"""The linear algebra that the exact solvers share."""
+"""The linear maps that fitting produces, and the linear algebra that the exact solvers share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..vectors.vocabulary import row_lengths
+
+RowMap = Callable[[np.ndarray], np.ndarray]  # (n, columns) → (n, other columns)
+
+
+def normalize(chunk: np.ndarray) -> np.ndarray:
+    """`unit_rows` in place, for chunks that are already copies."""
+    lengths = row_lengths(chunk)
+    chunk /= np.where(lengths > 0, lengths, 1)[:, None]
+    return chunk
+
 
 @dataclass(frozen=True)
 class LinearMap:
-    """rows @ matrix + offset"""
+    """rows @ matrix + offset, and then at length 1 if `unit`."""
 
     matrix: np.ndarray
     offset: np.ndarray | None = None
+    unit: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, dtype=np.float32))
@@ -19,7 +32,34 @@ class LinearMap:
         result = rows @ self.matrix
         if self.offset is not None:
             result += self.offset.astype(np.float32)
-        return result
+        return normalize(result) if self.unit else result
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    """What is done to one set's vectors before they are combined. With no fields it only gives them length 1."""
+
+    scales: np.ndarray | None = None  # (d,): multiplies the dimensions
+    basis: np.ndarray | None = None  # (d, narrower d): the directions to keep
+    mean: np.ndarray | None = None
+    top: np.ndarray | None = None  # (d, count): the directions to remove, with the mean
+
+    @property
+    def width(self) -> int | None:
+        """The cleaned width, if it is not the set's own."""
+        return None if self.basis is None else self.basis.shape[1]
+
+    def __call__(self, copied: np.ndarray) -> np.ndarray:
+        """Overwrites `copied`, which spares a second copy of every chunk."""
+        if self.scales is not None:
+            copied *= self.scales
+        rows = normalize(copied if self.basis is None else copied @ self.basis)
+        if self.mean is None or self.top is None:
+            return rows
+        rows -= self.mean
+        if self.top.size:
+            rows -= (rows @ self.top) @ self.top.T
+        return normalize(rows)
 
 
 def top_eigen(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,42 +1,43 @@
-"""The methods that `combine` knows. To add one, write a function from a Job to vectors and list it here."""
+"""The methods and fills by name. To add one, write a function that returns a fitted map, and list it here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from . import default
+from .adagrad import one_to_n_by_adagrad, one_to_n_plus_by_adagrad
 from .autoencoder import autoencoder
 from .average import average
 from .conc import conc, svd
+from .fills import average_fill, mutual_fill, random_fill
 from .gcca import gcca
-from .job import Job
 from .one_to_n import one_to_n, one_to_n_plus
 from .procrustes import procrustes
-
-
-@dataclass(frozen=True)
-class Method:
-    fit: Callable[[Job], np.ndarray]
-    dim: int | None = 300  # the default width; None if the method always has its greatest
-    max_dim: Callable[[np.ndarray], int] = np.sum  # from the sets' widths
-    fill: str | None = "mutual"  # the default; None if the method covers the union by itself
-    weight_power: int = 1  # a set's part in a dot product grows as weight ** weight_power
-    has_adagrad: bool = False
-
+from .recipe import Recipe
 
 METHODS = {
-    "conc": Method(conc, dim=None, fill="none", weight_power=2),
-    "svd": Method(svd, dim=200, fill="none", weight_power=2),
-    "1ton": Method(one_to_n, dim=200, fill="none", has_adagrad=True),
-    "1ton+": Method(one_to_n_plus, dim=200, fill=None, has_adagrad=True),
-    "average": Method(average, dim=None, max_dim=np.max, weight_power=2),
-    "procrustes": Method(procrustes, max_dim=np.max, weight_power=2),
-    "gcca": Method(gcca),
-    "autoencoder": Method(autoencoder),
+    "default": default.FOR_WORDS,
+    "conc": Recipe(conc, dim=None, fill="none", weight_power=2),
+    "svd": Recipe(svd, dim=200, unit=True, fill="none", weight_power=2),
+    "1ton": Recipe(one_to_n, one_to_n_by_adagrad, dim=200, fill="none"),
+    "1ton+": Recipe(one_to_n_plus, one_to_n_plus_by_adagrad, dim=200, fill=None),
+    "average": Recipe(average, dim=None, max_dim=np.max, weight_power=2),
+    "procrustes": Recipe(procrustes, max_dim=np.max, weight_power=2),
+    "gcca": Recipe(gcca, unit=True),
+    "autoencoder": Recipe(autoencoder, unit=True),
 }
+# These guess the missing vectors, before the method. "neighbours" guesses the method's result instead.
+FILLS: dict[str, Callable[..., Any]] = {"mutual": mutual_fill, "average": average_fill, "random": random_fill}
+FILL_NAMES = (*FILLS, "neighbours", "none")
 
 
-def find_method(name: str) -> Method:
-    if str(name).lower() not in METHODS:
-        raise ValueError(f"Unknown method {name!r}. Choose from {', '.join(METHODS)}, or leave it out.")
-    return METHODS[name.lower()]
+def method_name(method: str | None) -> str:
+    name = "default" if method is None else str(method).lower()
+    if name not in METHODS:
+        raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}, or leave it out.")
+    return name
+
+
+def recipe_for(name: str, has_words: bool) -> Recipe:
+    return default.FOR_ARRAYS if name == "default" and not has_words else METHODS[name]

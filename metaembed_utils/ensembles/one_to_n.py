@@ -1,7 +1,6 @@
 """1TON and 1TON+ (Yin & Schütze 2016, sections 4.3 and 4.4). A weight multiplies a set's squared error."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,55 +8,41 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..progress_bar import progress
-from .job import Job
 from .linear import LinearMap, left_singular_map, ridge_solve, top_eigen
-from .stack import Group, Stack
+from .stack import Group, Members, Stack, columns_of
 
 RIDGE = 0.3  # as a share of the dim-th singular value
 MAX_SWEEPS = 200
 TOLERANCE = 1e-4  # stop when a sweep removes less than this share of the loss
 
 
-def one_to_n(job: Job) -> np.ndarray:
+def one_to_n(stack: Stack, dim: int, weights: np.ndarray) -> LinearMap:
     """U·S^½ of the weighted concatenation: of all least-error solutions, the one with the smallest factors."""
-    stack, scales = job.stack, job.stack.per_column(np.sqrt(job.weights))
-    if job.training.solver == "exact":
-        return job.encode(
-            LinearMap(left_singular_map(stack.gram(stack.shared), scales, job.dim, exponent=0.5))
-        )
-
-    from .adagrad import train_one_to_n
-
-    trained, projections, _ = train_one_to_n(job, union=False)
-    # Words outside the training set get the vector that the trained projections fit best.
-    vectors = job.encode(LinearMap(scales[:, None] * np.linalg.pinv(projections.T * scales)))
-    vectors[stack.shared.positions] = trained
-    return vectors
+    return LinearMap(left_singular_map(stack.gram(), stack.per_column(np.sqrt(weights)), dim, exponent=0.5))
 
 
-def one_to_n_plus(job: Job) -> np.ndarray:
-    return fit_one_to_n_plus(job)[0]
+@dataclass(frozen=True)
+class FoldIn:
+    """Gives a word the vector whose projections best fit the sets that know it, so it needs no fill."""
 
+    widths: np.ndarray
+    projections: np.ndarray  # (k, dim): every set's M, stacked
+    weights: np.ndarray  # (k,)
+    penalty: float
 
-def fit_one_to_n_plus(job: Job) -> tuple[np.ndarray, Callable[[int, np.ndarray], np.ndarray]]:
-    """The (union, dim) vectors, and a function that gives set i's learnt vectors at some positions."""
-    stack = job.stack
-    if job.training.solver == "adagrad":
-        from .adagrad import train_one_to_n
+    def normal_equations(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two matrices whose product takes these known columns to W."""
+        known = self.projections[columns]
+        factor = known * self.weights[columns, None]
+        return factor, np.linalg.inv(known.T @ factor + self.penalty * np.eye(known.shape[1]))
 
-        vectors, _, targets = train_one_to_n(job, union=True)
-        return vectors, lambda i, positions: targets[positions, stack.blocks[i]]
+    def for_members(self, members: Members) -> LinearMap:
+        factor, inverse = self.normal_equations(columns_of(self.widths, members))
+        return LinearMap(factor @ inverse)
 
-    encoders, projections = _alternate(job)
-    vectors = np.empty((len(stack.words), job.dim), dtype=np.float32)
-    for group in stack.groups:
-        encoder = LinearMap(encoders(group))
-        for positions, chunk in stack.chunks(group, "Projecting"):
-            vectors[positions] = encoder(chunk)
-    return (
-        vectors,
-        lambda i, positions: vectors[positions] @ projections[stack.blocks[i]].T.astype(np.float32),
-    )
+    def completing(self, members: Members) -> LinearMap:
+        """From the members' columns to a vector for every set."""
+        return LinearMap(self.for_members(members).matrix @ self.projections.T)
 
 
 @dataclass
@@ -87,14 +72,14 @@ class _Summary:
         return self.matrix.T @ meta, meta.T @ meta
 
 
-def _alternate(job: Job) -> tuple[Callable[[Group], np.ndarray], np.ndarray]:
+def one_to_n_plus(
+    stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = RIDGE, epochs: int | None = None
+) -> FoldIn:
     """Minimise Σᵢ weightᵢ |Xᵢ − W Mᵢᵀ|² over known entries + λ(|W|² + Σᵢ weightᵢ |Mᵢ|²), by turns in W and M.
 
-    Returns each group's map from its known columns to W, and the stacked (k, dim) projections M.
     W is only ever seen through Gram matrices, so a sweep costs the same for any vocabulary.
     """
-    stack, dim = job.stack, job.dim
-    weights = stack.per_column(job.weights)
+    weights = stack.per_column(weights)
     summaries = [_Summary.of(stack, group) for group in stack.groups]
     zero_filled = np.zeros((stack.width, stack.width))
     for summary in summaries:
@@ -103,38 +88,34 @@ def _alternate(job: Job) -> tuple[Callable[[Group], np.ndarray], np.ndarray]:
     scales = np.sqrt(weights)
     values, directions = top_eigen(zero_filled * np.outer(scales, scales), dim)
     # The floor keeps the solves defined when the data has fewer than dim directions.
-    ridge = (job.training.ridge or RIDGE) * max(np.sqrt(values[-1]), 1e-3 * np.sqrt(values[0]), 1e-9)
+    penalty = ridge * max(np.sqrt(values[-1]), 1e-3 * np.sqrt(values[0]), 1e-9)
     projections = directions * values**0.25 / np.where(scales > 0, scales, np.inf)[:, None]
-
-    def normal_equations(group: Group) -> tuple[np.ndarray, np.ndarray]:
-        known = projections[group.columns]
-        factor = known * weights[group.columns, None]
-        return factor, np.linalg.inv(known.T @ factor + ridge * np.eye(dim))
+    fitted = FoldIn(stack.widths, projections, weights, penalty)  # the sweeps update its projections
 
     def sweep(pool: ThreadPoolExecutor) -> float:
         """Update the projections, and return the loss before the update."""
         cross, meta_grams = np.zeros((stack.width, dim)), np.zeros((len(stack.names), dim, dim))
         meta_gram = np.zeros((dim, dim))
-        products = pool.map(lambda summary: summary.products(*normal_equations(summary.group)), summaries)
+        products = pool.map(lambda one: one.products(*fitted.normal_equations(one.group.columns)), summaries)
         for group, (group_cross, group_gram) in zip(stack.groups, products, strict=True):
             cross[group.columns] += group_cross
             meta_grams[list(group.members)] += group_gram
             meta_gram += group_gram
-        loss = energy + weights @ (projections * (ridge * projections - cross)).sum(axis=1)
+        loss = energy + weights @ (projections * (penalty * projections - cross)).sum(axis=1)
         for block, gram in zip(stack.blocks, meta_grams, strict=True):
-            projections[block] = ridge_solve(gram, cross[block].T, ridge).T
+            projections[block] = ridge_solve(gram, cross[block].T, penalty).T
         projections[:] = projections @ _balance(meta_gram, projections.T @ (projections * weights[:, None]))
         return loss
 
     previous = np.inf
     # The matrices are too small for BLAS to share between cores, so each core takes whole groups.
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-        for _ in progress(range(job.training.epochs or MAX_SWEEPS), "1TON+"):
+        for _ in progress(range(epochs or MAX_SWEEPS), "1TON+"):
             loss = sweep(pool)
-            if job.training.epochs is None and previous - loss <= TOLERANCE * abs(loss):
+            if epochs is None and previous - loss <= TOLERANCE * abs(loss):
                 break
             previous = loss
-    return lambda group: np.matmul(*normal_equations(group)), projections
+    return fitted
 
 
 def _balance(meta_gram: np.ndarray, projection_gram: np.ndarray) -> np.ndarray:
