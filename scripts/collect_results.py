@@ -66,7 +66,8 @@ def claims_of(runs: Notebooks, root: Path) -> list[dict[str, str]]:
         for section, record in records(notebook):
             link = f"[{path.name[:2]}](../{path.relative_to(root).as_posix()}#{anchor(section)})"
             claims += [
-                claim | {"origin": record["origin"], "shown in": link} for claim in record.get("claims", [])
+                claim | {"whose claim": record["origin"], "shown in": link}
+                for claim in record.get("claims", [])
             ]
     return claims
 
@@ -79,7 +80,7 @@ def scoreboard(claims: list[dict[str, str]]) -> str:
     """A table for each paper, and one for the claims that no paper made."""
     parts = []
     for origin in ORIGINS:
-        if own := [claim for claim in claims if claim["origin"] == origin]:
+        if own := [claim for claim in claims if claim["whose claim"] == origin]:
             fields = ["claim", "paper", "ours", "verdict", "shown in"]
             if origin == OURS:
                 fields.remove("paper")
@@ -94,7 +95,7 @@ def verdicts(claims: list[dict[str, str]]) -> str:
     for paper in PAPERS:
         lines.append(f"- **{paper}**")
         for verdict in ("holds", "cannot be told on this data", "does not hold"):
-            if texts := [c["claim"] for c in claims if (c["origin"], c["verdict"]) == (paper, verdict)]:
+            if texts := [c["claim"] for c in claims if (c["whose claim"], c["verdict"]) == (paper, verdict)]:
                 lines.append(f"  - *{verdict.capitalize()}:* {'; '.join(texts)}.")
     return "\n".join(lines)
 
@@ -126,7 +127,7 @@ def build_blocks(root: Path) -> dict[str, str]:
     blocks |= {f"full:{name}": text for name, text in named_records(runs).items()}
     for path, notebook in runs.items():
         if claims := claims_of({path: notebook}, root):
-            fields = ["claim", "origin", "paper", "ours", "verdict"]
+            fields = ["claim", "whose claim", "paper", "ours", "verdict"]
             blocks[f"full:claims-{path.name[:2]}"] = claims_table(claims, fields)
     return blocks
 
