@@ -1,10 +1,18 @@
+import tracemalloc
+import unicodedata
+
 import numpy as np
 import pytest
+from gensim.models import KeyedVectors
 from scipy.sparse import csr_matrix, hstack
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 import metaembed_utils as mu
-from metaembed_utils.tagging.features import BLOCKS, FeatureSpace, word_shape
+from metaembed_utils.tagging import svm
+from metaembed_utils.tagging.descent import compiled
+from metaembed_utils.tagging.features import BLOCKS, FeatureSpace
+from metaembed_utils.tagging.spelling import suffixes, word_shape
 
 
 def words_of(tagged):
@@ -18,25 +26,24 @@ def news():
 
 def test_the_trainer_reaches_linear_svcs_objective_with_and_without_a_warm_start(news, bundled):
     tagged = news[:60]
-    sparse, dense, windows = FeatureSpace(words_of(tagged), [], BLOCKS).describe(
-        words_of(tagged), bundled["cbow"]
-    )
+    space = FeatureSpace.of_text(words_of(tagged), [], BLOCKS, bundled["cbow"])
+    sparse, dense, windows = space.describe(words_of(tagged))
     types = hstack([sparse, csr_matrix(dense)], format="csr")
     x = csr_matrix(hstack([types[windows[:, place]] for place in range(5)]).toarray())
     tags = np.array([tag for sentence in tagged for _, tag in sentence])
     svc = LinearSVC(C=0.5, random_state=0).fit(x, tags)
     slack = np.maximum(0, 1 - np.where(tags[:, None] == svc.classes_, 1, -1) * svc.decision_function(x))
-    expected = (np.square(svc.coef_).sum() + np.square(svc.intercept_).sum()) / 2 + 0.5 * np.square(
-        slack
-    ).sum()
+    half_norm = (np.square(svc.coef_).sum() + np.square(svc.intercept_).sum()) / 2
+    expected = half_norm + 0.5 * np.square(slack).sum()
     for start in (None, mu.FlorsTagger().fit(tagged)):
         tagger = mu.FlorsTagger(bundled["cbow"], C=0.5, tolerance=1e-3).fit(tagged, warm_start=start)
         assert tagger.objective_ == pytest.approx(expected, rel=2e-3)
+        assert np.concatenate(tagger.predict(words_of(tagged))).tolist() == svc.predict(x).tolist()
 
 
 def test_neighbour_counts_use_unlabelled_text_and_stay_within_sentences():
-    space = FeatureSpace([["The", "cat"]], [["the", "cat"], ["a", "cat"], ["dog"]], ["left"])
-    features = space.describe([["cat", "dog"], ["the"]], None)
+    space = FeatureSpace.of_text([["The", "cat"]], [["the", "cat"], ["a", "cat"], ["dog"]], ["left"], None)
+    features = space.describe([["Cat", "dog"], ["the"]])
     expected = mu.unit_rows(np.array([1 + np.log(2), 1]))
     np.testing.assert_allclose(
         features.sparse[[1]].toarray()[0, [space.words["the"], space.words["a"]]], expected, 1e-6
@@ -45,12 +52,80 @@ def test_neighbour_counts_use_unlabelled_text_and_stay_within_sentences():
     assert features.windows.tolist() == [[0, 0, 1, 2, 0], [0, 1, 2, 0, 0], [0, 0, 3, 0, 0]]
 
 
+def test_right_neighbours_beyond_the_500_most_frequent_share_one_column():
+    text = [[f"common{i}"] * 3 for i in range(500)] + [["a", "rare"], ["a", "scarce"], ["b", "common0"]]
+    features = FeatureSpace.of_text(text, [], ["right"], None).describe([["a", "b"]])
+    assert features.sparse.toarray().nonzero()[1].tolist() == [501, 500, 0]  # the boundary, "a", "b"
+
+
+def test_suffixes_shapes_and_vectors_are_blocks_of_unit_length():
+    vectors = mu.make_vectors(["cats", "Bats", "bats"], [[3, 4], [0, 2], [5, 0]])
+    space = FeatureSpace.of_text([["Cats", "Cats"]], [], ["shape", "suffix"], vectors)
+    sparse, dense, _ = space.describe([["Bats", "Cats", "x"]])
+    third = 3**-0.5  # columns: cats, ats, ts, s; Title-first-s, Title-s; the boundary
+    expected = [[0, third, third, third, 1, 0, 0], [0.5, 0.5, 0.5, 0.5, 0, 1, 0], [0] * 7]
+    np.testing.assert_allclose(sparse.toarray()[1:], expected, 1e-6)
+    np.testing.assert_allclose(dense, [[0, 0], [0, 1], [0.6, 0.8], [0, 0]], 1e-6)
+
+
 def test_shapes():
-    shapes = [
-        word_shape(word, first)
-        for word, first in [("Running", True), ("3-D", False), ("iPods", False), ("", False)]
-    ]
-    assert shapes == ["Title-first-ing", "UPPER-digit-hyphen", "miXed-s", "none"]
+    assert word_shape("Running", True) == "Title-first-ing"
+    shapes = [word_shape(word, False) for word in ("3-D", "iPods", "", "80s")]
+    assert shapes == ["UPPER-digit-hyphen", "miXed-s", "none", "lower-digit-s"]
+
+
+def test_endings_follow_the_original_rule():
+    endings = {
+        "its": "s",
+        "tried": "ed",
+        "doing": "ing",
+        "early": "ly",
+        "unity": "ity",
+        "happy": "y",
+        "x-rays": "s",
+    }
+    assert {word: word_shape(word, False).split("-")[-1] for word in endings} == endings
+    for word in ("is", "as", "red", "king", "class", "basis", "virus"):
+        assert word_shape(word, False) == "lower"
+    assert (
+        word_shape("well-liked", False) == "lower-hyphen" and word_shape("Mp3player", False) == "Title-digit"
+    )
+
+
+def test_a_very_long_token_takes_little_memory():
+    token = "".join(np.random.default_rng(0).choice(list("abcdef"), 20_000))
+    assert suffixes(token) == [token[-length:] for length in range(40, 0, -1)]
+    tracemalloc.start()
+    FeatureSpace.of_text([[token]], [], BLOCKS, None).describe([[token]])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5e6
+
+
+def test_composed_and_decomposed_accents_are_one_word():
+    training = [[("café", "N")], [("cafe", "X")], [("safe", "X")]]
+    apart = unicodedata.normalize("NFD", "café")
+    tags = mu.FlorsTagger().fit(training).predict([[apart]])
+    assert tags == [["N"]]
+    assert np.isnan(mu.evaluate_tags({"it": tags}, [[(apart, "N")]], training, "it").score["it", "unknown"])
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_svm_says_when_it_has_not_converged(news, monkeypatch):
+    mu.FlorsTagger().fit(news[:10])
+    monkeypatch.setattr(svm, "MAX_ROUNDS", 1)
+    with pytest.warns(ConvergenceWarning, match="Lower C"):
+        mu.FlorsTagger(C=100, tolerance=1e-4).fit(news[:10])
+
+
+def test_code_compiles_where_numba_has_nowhere_to_keep_it(monkeypatch):
+    """With a read-only install and home, each of numba's cache locators declines."""
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse_to_write)
+    assert compiled(lambda x: 2 * x)(21) == 42
+
+
+def refuse_to_write(locator):
+    raise PermissionError
 
 
 def test_it_tags_words_that_it_has_never_seen(news):
@@ -60,10 +135,19 @@ def test_it_tags_words_that_it_has_never_seen(news):
     ]
 
 
-def test_an_embedding_carries_a_tag_to_an_unseen_word():
-    vectors = mu.make_vectors(["a", "b", "c", "d"], [[1, 0], [0, 1], [1, 0.1], [0.1, 1]])
+@pytest.mark.parametrize(
+    ("dtype", "size"), [(np.float32, 1), (np.int8, 12), (np.float16, 500), (np.float64, 1)]
+)
+def test_an_embedding_carries_a_tag_to_an_unseen_word(dtype, size):
+    vectors = KeyedVectors(2, dtype=dtype)
+    vectors.add_vectors(list("abcd"), size * np.array([[10, 0], [0, 10], [10, 1], [1, 10]], dtype=dtype))
     tagger = mu.FlorsTagger(vectors).fit([[("a", "X")], [("b", "Y")]])
     assert tagger.predict([["D"], ["c"]]) == [["Y"], ["X"]]
+
+
+def test_an_embedding_of_another_language_gets_a_warning():
+    with pytest.warns(UserWarning, match="knows only 0 of the 2 words.*'Haus'.*'house'"):
+        mu.FlorsTagger(mu.make_vectors(["house"], [[1, 0]])).fit([[("das", "DET"), ("Haus", "NOUN")]])
 
 
 def test_empty_sentences_a_single_tag_and_unseen_tags():
@@ -74,6 +158,13 @@ def test_empty_sentences_a_single_tag_and_unseen_tags():
     reference = [[("a", "X"), ("new", "Y")], []]
     report = mu.evaluate_tags({"it": tagger.predict(words_of(reference))}, reference, training, "it")
     assert report.score["it"].to_dict() == {"all": 50, "unknown": 0}
+
+
+def test_accuracy_is_over_words_and_unknown_means_the_exact_form():
+    reference = [[("a", "X"), ("A", "X"), ("b", "Y")], [("c", "Y")]]
+    tags = {"it": [["X", "Y", "Y"], ["Y"]], "all X": [["X"] * 3, ["X"]]}
+    report = mu.evaluate_tags(tags, reference, [[("a", "X")]], "all X").loc["it"]
+    assert report.score.tolist() == pytest.approx([75, 200 / 3]) and report.gain["all"] == 25
 
 
 def test_misuse():
@@ -125,6 +216,7 @@ def test_bad_conllu(tmp_path, text, tags, message):
         mu.load_conllu(tmp_path / "t.conllu", tags)
 
 
+@pytest.mark.slow
 @pytest.mark.full_data
 def test_ewt_targets(bundled):
     ewt, domains = mu.load_ewt(), ("answers", "email", "reviews")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..datasets.tagged import Tagged
+from ..vectors.vocabulary import composed
 from .intervals import compare, stacked
 
 
@@ -17,9 +18,9 @@ def evaluate_tags(
     The rows are (system, kind of word), and the columns those of `compare`. Whole sentences are resampled.
     A reference tag that training lacks cannot be predicted, and counts as an error.
     """
-    words = [[word for word, _ in sentence] for sentence in reference]
+    words = [[composed(word) for word, _ in sentence] for sentence in reference]
     tags = np.array([tag for sentence in reference for _, tag in sentence], dtype=object)
-    seen = {word for sentence in training for word, _ in sentence}
+    seen = {composed(word) for sentence in training for word, _ in sentence}
     lengths = [len(sentence) for sentence in words]
     right = {}
     for name, sentences in predictions.items():

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -10,13 +11,15 @@ from scipy.sparse import coo_array, csr_array, hstack
 from sklearn.preprocessing import normalize
 
 from ..vectors.counts import count_matrix, numbered
+from ..vectors.lookup import Lookup
 from ..vectors.vocabulary import unit_rows
+from .spelling import suffixes, word_shape
 
 BLOCKS = ("left", "right", "suffix", "shape")
 INDICATORS = 500
 WINDOW = 5
-ENDINGS = ("ing", "ed", "ly", "ion", "ity", "est", "er", "al", "s", "y")
 Sentences = Sequence[Sequence[str]]
+WordType = tuple[str, bool]  # a word, and whether it is first in its sentence
 
 
 class TypeFeatures(NamedTuple):
@@ -25,80 +28,89 @@ class TypeFeatures(NamedTuple):
     windows: np.ndarray  # (tokens, 5): the rows of a token and of two neighbours on each side
 
 
-def word_shape(word: str, first: bool) -> str:
-    """Case, first in the sentence, digit, hyphen and common ending, as one label such as "Title-first-ing"."""
-    if word.isupper():
-        case = "UPPER"
-    elif word.islower():
-        case = "lower"
-    elif word.lower() == word.upper():
-        case = "none"
-    else:
-        case = "Title" if word[0].isupper() else "miXed"
-    ending = next((ending for ending in ENDINGS if word.lower().endswith(ending)), "")
-    has_digit = any(character.isdigit() for character in word)
-    return "-".join(
-        filter(None, [case, "first" * first, "digit" * has_digit, "hyphen" * ("-" in word), ending])
-    )
-
-
-def suffixes(word: str) -> list[str]:
-    return [word.lower()[start:] for start in range(len(word.lower()))]
-
-
+@dataclass
 class FeatureSpace:
-    """What FLORS learns before it sees any tag: neighbour counts, and which suffixes and shapes exist."""
+    """What FLORS knows before it sees any tag: neighbour counts, which suffixes and shapes exist, and vectors."""
 
-    def __init__(self, labelled: Sentences, unlabelled: Sentences, blocks: Collection[str]) -> None:
-        self.blocks = [block for block in BLOCKS if block in blocks]
+    blocks: list[str]
+    words: dict[str, int]  # lower-cased, most frequent first
+    neighbours: dict[str, csr_array]  # "left" and "right": (words + 1, 501)
+    suffixes: dict[str, int]
+    shapes: dict[str, int]
+    embeddings: KeyedVectors | None
+
+    def __post_init__(self) -> None:
+        self._lookup = Lookup({} if self.embeddings is None else self.embeddings.key_to_index)
+
+    @classmethod
+    def of_text(
+        cls,
+        labelled: Sentences,
+        unlabelled: Sentences,
+        blocks: Collection[str],
+        embeddings: KeyedVectors | None,
+    ) -> Self:
         text = [[word.lower() for word in sentence] for sentence in (*labelled, *unlabelled)]
         frequencies = Counter(word for sentence in text for word in sentence)
-        self.words = numbered(sorted(frequencies, key=lambda word: (-frequencies[word], word)))
-        ids = np.array([i for sentence in text for i in (*map(self.words.__getitem__, sentence), -1)])
-        adjacent = (ids[:-1] >= 0) & (ids[1:] >= 0)
-        before, after = ids[:-1][adjacent], ids[1:][adjacent]
-        self.neighbours = {"left": self._counts(after, before), "right": self._counts(before, after)}
-        types = dict.fromkeys((word, i == 0) for sentence in labelled for i, word in enumerate(sentence))
-        self.suffixes = numbered(suffix for word, _ in types for suffix in suffixes(word))
-        self.shapes = numbered(word_shape(*one) for one in types)
+        words = numbered(sorted(frequencies, key=lambda word: (-frequencies[word], word)))
+        before = np.array([words[word] for sentence in text for word in sentence[:-1]], dtype=int)
+        after = np.array([words[word] for sentence in text for word in sentence[1:]], dtype=int)
+        types, _ = _types_and_windows(labelled)
+        return cls(
+            blocks=[block for block in BLOCKS if block in blocks],
+            words=words,
+            neighbours={
+                "left": _neighbour_counts(after, before, len(words)),
+                "right": _neighbour_counts(before, after, len(words)),
+            },
+            suffixes=numbered(suffix for word, _ in types for suffix in suffixes(word)),
+            shapes=numbered(word_shape(word, first) for word, first in types),
+            embeddings=embeddings,
+        )
 
-    def _counts(self, words: np.ndarray, neighbours: np.ndarray) -> csr_array:
-        """1 + ln(count) of each frequent neighbour, with one column for the rest and an empty last row."""
-        places = (words, np.minimum(neighbours, INDICATORS))
-        counts = coo_array(
-            (np.ones(len(words), np.float32), places), (len(self.words) + 1, INDICATORS + 1)
-        ).tocsr()
-        counts.data = 1 + np.log(counts.data)
-        return counts
+    def describe(self, sentences: Sentences) -> TypeFeatures:
+        """Features for some sentences. Each block of a type has unit length, or is zero."""
+        types, windows = _types_and_windows(sentences)
+        boundary = csr_array(([1.0], ([0], [0])), shape=(len(types) + 1, 1))
+        blocks = [normalize(self._block(name, types)) for name in self.blocks]
+        sparse = csr_array(hstack([*blocks, boundary], format="csr", dtype=np.float32))
+        return TypeFeatures(sparse, self._vectors(types), windows)
 
-    def _block(self, name: str, types: list[tuple[str, bool]]) -> csr_array:
+    def _block(self, name: str, types: list[WordType]) -> csr_array:
+        """(1 + types, features), with an empty first row for the boundary."""
         if name == "suffix":
             return count_matrix([[], *(suffixes(word) for word, _ in types)], self.suffixes)
         if name == "shape":
-            return count_matrix([[], *([word_shape(*one)] for one in types)], self.shapes)
-        return self.neighbours[name][[-1, *(self.words.get(word.lower(), -1) for word, _ in types)]]
+            return count_matrix([[], *([word_shape(word, first)] for word, first in types)], self.shapes)
+        rows = [self.words.get(word.lower(), -1) for word, _ in types]
+        return self.neighbours[name][[-1, *rows]]
 
-    def describe(self, sentences: Sentences, embeddings: KeyedVectors | None) -> TypeFeatures:
-        """Features for some sentences. Each block of a type has unit length, or is zero."""
-        rows: dict[tuple[str, bool], int] = {}
-        margin = [0] * (WINDOW // 2)
-        stream = list(margin)
-        for sentence in sentences:
-            stream += [
-                rows.setdefault((word, i == 0), len(rows) + 1) for i, word in enumerate(sentence)
-            ] + margin
-        types, tokens = list(rows), np.array(stream, dtype=np.int32)
-        windows = tokens[np.flatnonzero(tokens)[:, None] + np.arange(WINDOW) - WINDOW // 2]
+    def _vectors(self, types: list[WordType]) -> np.ndarray:
+        if self.embeddings is None:
+            return np.zeros((1 + len(types), 0), dtype=np.float32)
+        rows = np.r_[-1, self._lookup.rows([word for word, _ in types])]
+        vectors = np.zeros((len(rows), self.embeddings.vector_size), dtype=np.float32)
+        vectors[rows >= 0] = unit_rows(self.embeddings.vectors[rows[rows >= 0]])
+        return vectors
 
-        boundary = csr_array(([1.0], ([0], [0])), shape=(len(types) + 1, 1))
-        blocks = [normalize(self._block(name, types)) for name in self.blocks]
-        dense = np.zeros(
-            (len(types) + 1, 0 if embeddings is None else embeddings.vector_size), dtype=np.float32
-        )
-        if embeddings is not None:
-            index = embeddings.key_to_index
-            found = np.array([-1, *(index.get(word, index.get(word.lower(), -1)) for word, _ in types)])
-            dense[found >= 0] = unit_rows(embeddings.vectors[found[found >= 0]])
-        return TypeFeatures(
-            csr_array(hstack([*blocks, boundary], format="csr", dtype=np.float32)), dense, windows
-        )
+
+def _neighbour_counts(words: np.ndarray, neighbours: np.ndarray, size: int) -> csr_array:
+    """1 + ln(count) of each frequent neighbour, with one column for the rest and an empty last row."""
+    places = (words, np.minimum(neighbours, INDICATORS))
+    counts = coo_array((np.ones(len(words), np.float32), places), (size + 1, INDICATORS + 1)).tocsr()
+    counts.data = 1 + np.log(counts.data)
+    return counts
+
+
+def _types_and_windows(sentences: Sentences) -> tuple[list[WordType], np.ndarray]:
+    """The distinct types, and each token's window of them. Types count from 1; 0 is beyond the sentence."""
+    numbers: dict[WordType, int] = {}
+    margin = [0] * (WINDOW // 2)
+    stream = list(margin)
+    for sentence in sentences:
+        for place, word in enumerate(sentence):
+            stream.append(numbers.setdefault((word, place == 0), len(numbers) + 1))
+        stream += margin
+    tokens = np.array(stream, dtype=np.int32)
+    offsets = np.arange(WINDOW) - WINDOW // 2
+    return list(numbers), tokens[np.flatnonzero(tokens)[:, None] + offsets]

@@ -4,12 +4,14 @@ The solver is dual coordinate descent (Hsieh et al. 2008) on an active set. Near
 right side of a tag's boundary and need no visit. They are found for all tags at once from per-type scores.
 """
 
+import math
 import os
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ..progress_bar import progress
@@ -43,49 +45,63 @@ def train_svm(
     Returns the weights, the (tags, tokens) dual variables, which can start another run on the same tokens,
     and the summed objective. A tag is done when its objective is provably within `tolerance` of the least.
     """
+    from .descent import add_tokens, sweep  # numba is slow to import, and only training needs it
+
     sparse, dense, windows = features
     count = int(tags.max()) + 1
     duals = np.zeros((count, len(tags)), dtype=np.float32) if duals is None else duals.copy()
     weights = Weights(
-        *(
-            np.zeros((count, *shape), np.float32)
-            for shape in ((WINDOW, sparse.shape[1]), (WINDOW, dense.shape[1]), ())
-        )
+        sparse=np.zeros((count, WINDOW, sparse.shape[1]), dtype=np.float32),
+        dense=np.zeros((count, WINDOW, dense.shape[1]), dtype=np.float32),
+        bias=np.zeros(count, dtype=np.float32),
     )
     squared = sparse.multiply(sparse).sum(axis=1) + np.square(dense).sum(axis=1)
     curvature = (squared[windows].sum(axis=1) + 1 + 0.5 / c).astype(np.float32)
     # Unsigned indices spare numba a check for negative ones in its inner loops.
     data = (sparse.indptr.astype(np.uint32), sparse.indices.astype(np.uint32), sparse.data, dense, windows)
+    objectives, unfinished = np.zeros(count), np.ones(count, dtype=bool)
 
-    def solve(group: np.ndarray) -> float:
-        objectives = {}
+    def solve(group: np.ndarray) -> None:
         signs = {tag: np.where(tags == tag, 1, -1).astype(np.float32) for tag in group}
         rngs = {tag: np.random.default_rng(tag) for tag in group}
         own = {tag: (weights.sparse[tag], weights.dense[tag], weights.bias[tag : tag + 1]) for tag in group}
         for tag in group:
-            _start(data, own[tag], signs[tag] * duals[tag])
-        for _ in range(MAX_ROUNDS):
+            add_tokens(data, own[tag], signs[tag] * duals[tag])
+        for rounds_done in range(MAX_ROUNDS + 1):
             scores = token_scores(features, Weights(*(part[group] for part in weights))).T
-            unfinished = []
             for tag, score in zip(group, scores, strict=True):
                 alpha, slack = duals[tag], np.maximum(0, 1 - signs[tag] * score)
-                half_norm = sum(float(np.square(part).sum()) for part in own[tag]) / 2
-                objectives[tag] = half_norm + c * float(slack @ slack)
-                lower_bound = float(alpha.sum() - alpha @ alpha / (4 * c)) - half_norm
-                if objectives[tag] - lower_bound > tolerance * objectives[tag]:
-                    unfinished.append(tag)
+                objectives[tag], least = _objective_and_bound(own[tag], alpha, slack, c)
+                unfinished[tag] = objectives[tag] - least > tolerance * objectives[tag]
+                if unfinished[tag] and rounds_done < MAX_ROUNDS:
                     active = _active_set(alpha, slack, signs[tag], rngs[tag])
-                    _descend(data, own[tag], alpha, signs[tag], curvature, active, 0.5 / c, rngs[tag])
-            if not len(group := np.array(unfinished)):
+                    for _ in range(SWEEPS_PER_ROUND):
+                        order = rngs[tag].permutation(active)
+                        sweep(data, own[tag], alpha, signs[tag], curvature, order, 0.5 / c)
+                        active = active[alpha[active] > 0]
+            group = group[unfinished[group]]
+            if not len(group):
                 break
-        return sum(objectives.values())
 
     by_size = np.argsort(-np.bincount(tags), kind="stable")
-    pieces = max(2, -(-count // TAGS_AT_ONCE))
+    pieces = max(2, math.ceil(count / TAGS_AT_ONCE))
     groups = [by_size[i::pieces] for i in range(min(pieces, count))]
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-        objective = sum(progress(pool.map(solve, groups), "SVM", total=len(groups)))
-    return weights, duals, objective
+        list(progress(pool.map(solve, groups), "SVM", total=len(groups)))
+    if unfinished.any():
+        warnings.warn(
+            f"The SVM stopped after {MAX_ROUNDS} rounds without converging for {unfinished.sum()} of {count} "
+            "tags, so the tagger may be less accurate than it could be. Lower C or raise tolerance.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+    return weights, duals, float(objectives.sum())
+
+
+def _objective_and_bound(own: tuple, alpha: np.ndarray, slack: np.ndarray, c: float) -> tuple[float, float]:
+    """One tag's objective, and the dual objective, which no weights can get below."""
+    half_norm = sum(float(np.square(part).sum()) for part in own) / 2
+    return half_norm + c * float(slack @ slack), float(alpha.sum() - alpha @ alpha / (4 * c)) - half_norm
 
 
 def _active_set(
@@ -100,71 +116,3 @@ def _active_set(
             rng.permutation(violating[positive])[:room], rng.permutation(violating[~positive])[:room]
         ]
     return np.r_[held, violating]
-
-
-@numba.njit(nogil=True, fastmath=True, cache=True)
-def _add(data: tuple, weights: tuple, token: int, amount: float) -> None:
-    starts, columns, values, dense, windows = data
-    step = np.float32(amount)
-    for place in range(WINDOW):
-        row = windows[token, place]
-        sparse_weights, dense_weights, vector = weights[0][place], weights[1][place], dense[row]
-        for entry in range(starts[row], starts[row + 1]):
-            sparse_weights[columns[entry]] += step * values[entry]
-        for column in range(len(vector)):
-            dense_weights[column] += step * vector[column]
-    weights[2][0] += step
-
-
-@numba.njit(nogil=True, fastmath=True, cache=True)
-def _score(data: tuple, weights: tuple, token: int) -> float:
-    starts, columns, values, dense, windows = data
-    total = weights[2][0]
-    for place in range(WINDOW):
-        row = windows[token, place]
-        sparse_weights, dense_weights, vector = weights[0][place], weights[1][place], dense[row]
-        for entry in range(starts[row], starts[row + 1]):
-            total += sparse_weights[columns[entry]] * values[entry]
-        for column in range(len(vector)):
-            total += dense_weights[column] * vector[column]
-    return total
-
-
-@numba.njit(nogil=True, cache=True)
-def _start(data: tuple, weights: tuple, amounts: np.ndarray) -> None:
-    for token in range(len(amounts)):
-        if amounts[token] != 0:
-            _add(data, weights, token, amounts[token])
-
-
-@numba.njit(nogil=True, cache=True)
-def _sweep(
-    data: tuple,
-    weights: tuple,
-    alpha: np.ndarray,
-    signs: np.ndarray,
-    curvature: np.ndarray,
-    order: np.ndarray,
-    damping: float,
-) -> None:
-    for token in order:
-        gradient = signs[token] * _score(data, weights, token) - 1 + damping * alpha[token]
-        change = max(-alpha[token], -gradient / curvature[token])
-        if change != 0:
-            alpha[token] += change
-            _add(data, weights, token, change * signs[token])
-
-
-def _descend(
-    data: tuple,
-    weights: tuple,
-    alpha: np.ndarray,
-    signs: np.ndarray,
-    curvature: np.ndarray,
-    active: np.ndarray,
-    damping: float,
-    rng: np.random.Generator,
-) -> None:
-    for _ in range(SWEEPS_PER_ROUND):
-        _sweep(data, weights, alpha, signs, curvature, rng.permutation(active), damping)
-        active = active[alpha[active] > 0]

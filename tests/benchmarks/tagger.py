@@ -38,10 +38,10 @@ if __name__ == "__main__":
     }
     predictions = {name: np.concatenate(run.result.predict(test_words)) for name, run in runs.items()}
 
-    space = FeatureSpace(words, test_words, BLOCKS)
-    matrix = token_matrix(space.describe(words, embeddings))
+    space = FeatureSpace.of_text(words, test_words, BLOCKS, embeddings)
+    matrix = token_matrix(space.describe(words))
     runs["LinearSVC"] = rival = measure(lambda: LinearSVC(C=1, random_state=0).fit(matrix, tags))
-    predictions["LinearSVC"] = rival.result.predict(token_matrix(space.describe(test_words, embeddings)))
+    predictions["LinearSVC"] = rival.result.predict(token_matrix(space.describe(test_words)))
     rows = [
         [
             name,
