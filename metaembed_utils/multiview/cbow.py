@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from ..progress_bar import progress
 from ..vectors.vocabulary import restrict
@@ -37,10 +38,17 @@ def train_cbow(
     """
     if window < 3 or window % 2 == 0:
         raise ValueError(f"window counts the centre word, so it must be odd and at least 3; got {window}.")
+    texts = list(texts)
     if any(isinstance(text, str) for text in texts):
         raise TypeError("Each text must be a list of words, not a string. Use tokenize(text).")
     margin = [PADDING] * (window // 2) if pad else []
-    padded = [[*margin, *text, *margin] for text in texts if text]
+    padded = [[*margin, *text, *margin] for text in texts if len(text)]
+    # gensim ignores whatever follows a text's 10,000th word, so a longer text goes to it in pieces.
+    pieces = [
+        text[start : start + MAX_WORDS_IN_BATCH]
+        for text in padded
+        for start in range(0, len(text), MAX_WORDS_IN_BATCH)
+    ]
     model = Word2Vec(
         vector_size=dim,
         window=window // 2,
@@ -51,9 +59,9 @@ def train_cbow(
         seed=seed,
         workers=1,  # with more, no two runs agree
     )
-    model.build_vocab(padded)
+    model.build_vocab(pieces)
     words = [word for word in model.wv.index_to_key if word != PADDING]
     if not words:
         raise ValueError(f"No word occurs {min_count} times. Give more text or lower min_count.")
-    model.train(padded, total_examples=len(padded), epochs=epochs, callbacks=[_EpochBar(epochs)])
+    model.train(pieces, total_examples=len(pieces), epochs=epochs, callbacks=[_EpochBar(epochs)])
     return restrict(model.wv, words)

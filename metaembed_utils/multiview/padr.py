@@ -1,5 +1,6 @@
 """MVWE for word similarity, trained by pairwise distance regression (PADR), and its baselines."""
 
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,8 +8,11 @@ import pandas as pd
 import torch
 from gensim.models import KeyedVectors
 
+from ..vectors.lookup import Lookup
 from ..vectors.vocabulary import Sets, check_finite, make_vectors, named_sets, shared_words, unit_rows
 from .network import Tower
+
+LOW_COVERAGE = 0.5  # of the pairs
 
 
 def padr_loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
@@ -17,27 +21,45 @@ def padr_loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 
 def _training_pairs(
-    views: dict[str, KeyedVectors], pairs: pd.DataFrame
-) -> tuple[pd.Index, np.ndarray, np.ndarray]:
-    """Of the pairs that all views know: their distinct words, (2, pairs) places among those, and ratings."""
+    views: dict[str, KeyedVectors], words: list[str], pairs: pd.DataFrame
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of the pairs within the views' shared `words`: the rows that they use, (2, pairs) places there, and ratings."""
     for name, view in views.items():
         check_finite(name, view)
-    in_all = pairs[["word1", "word2"]].map(
-        lambda word: all(word in view.key_to_index for view in views.values())
-    )
-    known = pairs[in_all.all(axis=1).to_numpy()]
-    ratings = known["similarity"].to_numpy(dtype=np.float32, copy=True)
+    lookup, sides = Lookup(words), pairs[["word1", "word2"]].to_numpy().T
+    rows = np.array([lookup.rows(side) for side in sides])
+    known = (rows >= 0).all(axis=0)
+    ratings = pairs["similarity"].to_numpy(dtype=np.float32)[known]
+    coverage = f"{known.sum():,} of {len(pairs):,} pairs have words that every view knows"
+    if not known.all():
+        unknown = list(dict.fromkeys(sides[rows < 0]))
+        coverage += f"; the views lack {unknown[:5]!r:.200}, and share words such as {words[-5:]!r:.200}"
     if not np.isfinite(ratings).all() or len(np.unique(ratings)) < 2:
         raise ValueError(
-            f"Training needs finite ratings that differ, on pairs whose words every view knows; {len(known)} of "
-            f"{len(pairs)} pairs are known. Give more pairs, or extend() the views first."
+            f"Training needs finite ratings that differ, and {coverage}. Give more pairs, or extend() the views first."
         )
-    places, words = pd.concat([known["word1"], known["word2"]]).factorize()
-    return words, places.reshape(2, -1), ratings
+    if known.mean() < LOW_COVERAGE:
+        warnings.warn(
+            f"Only {coverage}. The other pairs are not trained on; extend() may help.", stacklevel=3
+        )
+    used, places = np.unique(rows[:, known], return_inverse=True)
+    return used, places.reshape(2, -1), ratings
 
 
 def _unit_vectors(view: KeyedVectors, words: Iterable[str]) -> np.ndarray:
     return unit_rows(view.vectors[[view.key_to_index[word] for word in words]])
+
+
+def _reproducing_map(table: torch.Tensor, words: list[str], start: KeyedVectors) -> torch.Tensor:
+    """The matrix that takes the words' concatenated views nearest to their unit vectors in `start`."""
+    start = named_sets({"start": start})["start"]
+    check_finite("start", start)
+    rows = Lookup(start.key_to_index).rows(words)
+    if (rows < 0).all():
+        raise ValueError("start has none of the views' shared words. Build it with combine(views).")
+    inputs = table[torch.from_numpy(rows >= 0)]
+    wanted = torch.from_numpy(unit_rows(start.vectors[rows[rows >= 0]]))
+    return torch.linalg.solve(inputs.T @ inputs + 1e-2 * torch.eye(table.shape[1]), inputs.T @ wanted)
 
 
 def train_padr(
@@ -48,28 +70,23 @@ def train_padr(
     hidden: int | None = None,
     start: KeyedVectors | None = None,
     steps: int = 40,
-    learning_rate: float = 2.0,
+    learning_rate: float = 4.0,
     seed: int = 0,
 ) -> KeyedVectors:
     """Unified vectors for the views' shared words, trained on rated pairs. Both sides share one tower.
 
     Pairs with an unknown word are not used. `start` is a meta-embedding of the views: the tower then begins
     as the linear map that best reproduces it, and takes its width. Otherwise it begins at random.
+    The rate falls linearly from `learning_rate` to zero.
     """
     named = named_sets(views)
-    rated, places, ratings = _training_pairs(named, pairs)
     words = shared_words(named)
+    rated, places, ratings = _training_pairs(named, words, pairs)
     table = torch.from_numpy(np.hstack([_unit_vectors(view, words) for view in named.values()]))
-    matrix = None
-    if start is not None:
-        rows = [row for row, word in enumerate(words) if word in start]
-        if not rows:
-            raise ValueError("start has none of the views' shared words. Build it with combine(views).")
-        inputs, wanted = table[rows], torch.from_numpy(_unit_vectors(start, [words[row] for row in rows]))
-        matrix = torch.linalg.solve(inputs.T @ inputs + 1e-2 * torch.eye(table.shape[1]), inputs.T @ wanted)
-        dim = start.vector_size
-    tower = Tower(table.shape[1], dim, torch.Generator().manual_seed(seed), hidden=hidden, start=matrix)
-    z, targets = table[pd.Index(words).get_indexer(rated)], torch.from_numpy(ratings)
+    matrix = None if start is None else _reproducing_map(table, words, start)
+    width = dim if matrix is None else matrix.shape[1]
+    tower = Tower(table.shape[1], width, torch.Generator().manual_seed(seed), hidden=hidden, start=matrix)
+    z, targets = table[rated], torch.from_numpy(ratings)
 
     def cosines() -> torch.Tensor:
         # Pairs repeat their words, so each word goes through the tower once.
@@ -79,10 +96,12 @@ def train_padr(
     targets *= cosines().detach().std() / targets.std()
     # Plain gradient descent: Adam moves every weight equally far, which on a few hundred pairs wrecks a good start.
     optimiser = torch.optim.SGD(tower.parameters(), learning_rate)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     for _ in range(steps):
         optimiser.zero_grad()
         padr_loss(cosines(), targets).backward()
         optimiser.step()
+        schedule.step()
     with torch.no_grad():
         return make_vectors(words, tower(table).numpy())
 
@@ -94,14 +113,17 @@ def similarity_reg(views: Sets, pairs: pd.DataFrame) -> pd.Series:
     pairs are treated alike. Narrower views are padded with zeros.
     """
     named = named_sets(views)
-    rated, places, ratings = _training_pairs(named, pairs)
-    sides = [_unit_vectors(view, rated)[places] for view in named.values()]
-    width = max(side.shape[2] for side in sides)
-    first, second = np.stack(
-        [np.pad(side, [(0, 0), (0, 0), (0, width - side.shape[2])]) for side in sides], axis=3
-    )
+    words = shared_words(named)
+    rated, places, ratings = _training_pairs(named, words, pairs)
+    width = max(view.vector_size for view in named.values())
+    z = np.zeros((len(rated), width, len(named)), dtype=np.float32)  # a word's views are the columns of its Z
+    for column, view in enumerate(named.values()):
+        z[:, : view.vector_size, column] = _unit_vectors(view, [words[row] for row in rated])
+    first, second = z[places]
     count, ratings = len(ratings), ratings / np.ptp(ratings)
-    lead = (count + 1 - 2 * pd.Series(ratings).rank(ascending=False).to_numpy()) * 2 / (count * (count - 1))
+    # In the sum over i < j, a pair is added once for each lower rating and subtracted once for each higher one.
+    lower_less_higher = count + 1 - 2 * pd.Series(ratings).rank(ascending=False).to_numpy()
+    lead = lower_less_higher / (count * (count - 1) / 2)
     h = np.tensordot(lead, first.transpose(0, 2, 1) @ second, axes=1)
     values, vectors = np.linalg.eigh((h + h.T) / 2)
     alpha = vectors[:, -1] * np.sqrt(lead @ ratings / max(abs(values[-1]), 1e-12))
