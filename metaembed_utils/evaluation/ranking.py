@@ -12,7 +12,19 @@ from .intervals import compare, stacked
 
 Ranker = Callable[[Sequence[str]], np.ndarray]  # queries → (queries, documents) scores
 QUERIES_AT_ONCE = 256
-_GAINS = {"exponential": lambda grades: np.exp2(grades) - 1, "linear": lambda grades: grades}
+
+
+def _exponential_gain(grades: np.ndarray) -> np.ndarray:
+    """2^grade − 1, divided by 2^(the top grade). NDCG is a ratio, so that changes nothing but cannot overflow."""
+    top = grades.max(initial=0)
+    return np.exp2(grades - top) - np.exp2(-top)
+
+
+def _linear_gain(grades: np.ndarray) -> np.ndarray:
+    return grades / grades.max(initial=1)
+
+
+_GAINS = {"exponential": _exponential_gain, "linear": _linear_gain}
 
 
 def ndcg(
@@ -32,6 +44,8 @@ def ndcg(
         )
     if np.isnan(scores).any() or min(at) < 1:
         raise ValueError("scores must not hold NaN, and each cut-off in `at` must be at least 1.")
+    if not np.isfinite(judged.data).all():
+        raise ValueError("grades must not hold NaN or infinity. Give 0 to a document that was not judged.")
     depth = min(max(at), scores.shape[1])
     found, ideal = np.zeros((2, len(scores), depth))
     for i, row in enumerate(scores):
@@ -39,12 +53,34 @@ def ndcg(
         gains = _GAINS[gain](judged.data[relevant].clip(min=0).astype(float))
         best = np.sort(gains)[::-1][:depth]
         ideal[i, : len(best)] = best
-        top = np.sort(np.partition(row, -depth)[-depth:])[::-1, None]
-        found[i] = (row[judged.indices[relevant]] == top) @ gains / (row[row >= top[-1]] == top).sum(axis=1)
+        top = np.sort(np.partition(row, -depth)[-depth:])[::-1, None]  # the score at each place
+        tied = (row[row >= top[-1]] == top).sum(axis=1)
+        found[i] = (row[judged.indices[relevant]] == top) @ gains / tied
     discounts = 1 / np.log2(np.arange(depth) + 2)
     reached, possible = (np.cumsum(gains * discounts, axis=1) for gains in (found, ideal))
     ratios = reached / np.where(possible > 0, possible, 1)
     return pd.DataFrame({f"@{k}": ratios[:, min(k, depth) - 1] for k in at})
+
+
+def checked_scores(name: str, ranker: Ranker, queries: Sequence[str], ids: pd.Index) -> np.ndarray:
+    """The ranker's scores, once it is sure that they are numbers and that their columns are these documents."""
+    scores = np.asarray(ranker(queries))
+    own_ids = getattr(ranker, "document_ids", ids)  # a user's own function need not say
+    if scores.ndim != 2 or len(scores) != len(queries):
+        raise ValueError(
+            f"The ranker {name!r} must give one row for each query, not the shape {scores.shape}."
+        )
+    if scores.shape[1] != len(ids) or not ids.equals(own_ids):
+        raise ValueError(
+            f"The {scores.shape[1]:,} documents that {name!r} ranks are not these {len(ids):,}, in this order. "
+            "Use ranker.index(documents) for an MVWERanker, and build any other ranker again."
+        )
+    if np.isnan(scores).any():
+        document = ids[np.isnan(scores).any(axis=0).argmax()]
+        raise ValueError(
+            f"The ranker {name!r} scores the document {document!r} NaN. Did its training diverge?"
+        )
+    return scores
 
 
 def evaluate_rankers(
@@ -55,33 +91,38 @@ def evaluate_rankers(
     The rows are (ranker, measure), such as ("BM25", "all @5"); the columns are those of `compare`.
     """
     queries, grades = task.split(split)
-    parts = [slice(start, start + QUERIES_AT_ONCE) for start in range(0, len(queries), QUERIES_AT_ONCE)]
-    scores = {
-        name: 100 * pd.concat([ndcg(rankers[name](list(queries["text"].iloc[p])), grades[p]) for p in parts])
-        for name in progress(rankers, "Ranking")
-    }
-    frequent = queries["frequent"].to_numpy()
-    tables = {
-        f"{kind} {cut}": compare(
-            {name: table[cut].to_numpy()[rows] for name, table in scores.items()}, baseline
-        )
-        for kind, rows in {"frequent": frequent, "long tail": ~frequent, "all": frequent | ~frequent}.items()
-        for cut in ("@1", "@3", "@5")
-    }
+    texts, scores = list(queries["text"]), {}
+    parts = [slice(start, start + QUERIES_AT_ONCE) for start in range(0, len(texts), QUERIES_AT_ONCE)]
+    for name, ranker in progress(rankers.items(), "Ranking"):
+        ranked = (checked_scores(name, ranker, texts[part], task.documents.index) for part in parts)
+        scores[name] = 100 * pd.concat(map(ndcg, ranked, (grades[part] for part in parts)))
+    frequent = queries["frequent"].to_numpy(dtype=bool)
+    tables = {}
+    for kind, rows in {"frequent": frequent, "long tail": ~frequent, "all": np.ones_like(frequent)}.items():
+        for cut in ("@1", "@3", "@5"):
+            per_query = {name: table[cut].to_numpy()[rows] for name, table in scores.items()}
+            tables[f"{kind} {cut}"] = compare(per_query, baseline)
     return stacked(tables)
 
 
-def top_results(task: SearchTask, rankers: Mapping[str, Ranker], query: str, count: int = 3) -> pd.DataFrame:
-    """Each ranker's best document ids for a query. A ranker that scores all documents alike gives none."""
+def top_results(
+    task: SearchTask | Mapping[str, str] | pd.Series,
+    rankers: Mapping[str, Ranker],
+    query: str,
+    count: int = 3,
+) -> pd.DataFrame:
+    """Each ranker's best document ids for a query. `task` may also be the documents that were indexed.
+
+    The lowest score is no result if it is 0 or is shared: such documents have nothing to do with the query.
+    """
+    ids = task.documents.index if isinstance(task, SearchTask) else pd.Index(list(task.keys()))
     rows = {}
     for name, ranker in rankers.items():
-        scores = ranker([query])[0]
-        best = [
-            task.documents.index[i]
-            for i in np.argsort(-scores, kind="stable")[:count]
-            if scores[i] > scores.min()
-        ]
+        scores = checked_scores(name, ranker, [query], ids)[0]
+        order, lowest = np.argsort(-scores, kind="stable"), scores == scores.min()
+        if lowest.sum() > 1 or scores.min() == 0:
+            order = order[~lowest[order]]
+        best = list(ids[order[:count]])
         rows[name] = best + [""] * (count - len(best))
-    return pd.DataFrame.from_dict(rows, orient="index", columns=range(1, count + 1)).rename_axis(
-        columns=query
-    )
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=range(1, count + 1))
+    return table.rename_axis(columns=query)

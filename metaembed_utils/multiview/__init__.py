@@ -5,7 +5,8 @@ from ..evaluation.ranking import evaluate_rankers, ndcg, top_results
 from .baselines import baseline_rankers, bm25_ranker, hybrid_ranker
 from .cbow import train_cbow
 from .click import train_click_view
-from .dssm import letter_trigrams, train_dssm
+from .dssm import train_dssm
+from .encoder import letter_trigrams
 from .mvwe import MVWERanker
 from .padr import similarity_reg, train_padr
 from .views import train_views

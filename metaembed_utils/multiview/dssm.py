@@ -11,25 +11,19 @@ from torch.nn import functional
 
 from ..datasets.search import SearchTask
 from ..progress_bar import progress
-from ..vectors.vocabulary import make_vectors, unit_rows
+from ..vectors.vocabulary import make_vectors
+from .encoder import Encoder, letter_trigrams, tf_idf
 from .examples import Examples
 from .losses import softmax_loss
 
 MAX_TRIGRAMS = 8000
+HIDDEN = 300
 BATCH = 512
 SCALE = 10.0
 
 
-def letter_trigrams(word: str) -> list[str]:
-    """ "cat" → ["#ca", "cat", "at#"]"""
-    marked = f"#{word}#"
-    return [marked[i : i + 3] for i in range(len(word))]
-
-
 def _sparse_product(rows: csr_array, weight: torch.Tensor) -> torch.Tensor:
-    indices, offsets, values = (
-        torch.from_numpy(part) for part in (rows.indices, rows.indptr[:-1], rows.data)
-    )
+    indices, offsets, values = map(torch.from_numpy, (rows.indices, rows.indptr[:-1], rows.data))
     return functional.embedding_bag(indices, weight, offsets, mode="sum", per_sample_weights=values.float())
 
 
@@ -47,7 +41,7 @@ class _SparseLayer(torch.autograd.Function):
 
 
 def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int = 0) -> KeyedVectors:
-    """One vector per document id, centred and of unit length.
+    """One vector per document id, centred and of unit length. The network is kept, as the result's `encoder`.
 
     Queries and documents share one network: tf-idf trigrams, two tanh layers. The loss is a softmax over
     scaled cosines, with the batch's other documents as the wrong answers.
@@ -55,12 +49,13 @@ def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int 
     examples = Examples(task, seed)
     trigrams = CountVectorizer(analyzer=letter_trigrams, max_features=MAX_TRIGRAMS, dtype=np.float32)
     of_word = trigrams.fit_transform(examples.words)
-    tfidf = TfidfTransformer(sublinear_tf=True).fit(examples.documents @ of_word)
-    documents = csr_array(tfidf.transform(examples.documents @ of_word))
+    counts = examples.documents @ of_word
+    idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+    documents = tf_idf(counts, idf)
 
     generator = torch.Generator().manual_seed(seed)
-    first = (0.1 * torch.randn(of_word.shape[1], 300, generator=generator)).requires_grad_()
-    second = torch.nn.init.orthogonal_(torch.empty(300, dim), generator=generator).requires_grad_()
+    first = (0.1 * torch.randn(len(idf), HIDDEN, generator=generator)).requires_grad_()
+    second = torch.nn.init.orthogonal_(torch.empty(HIDDEN, dim), generator=generator).requires_grad_()
 
     def embed(rows: csr_array) -> torch.Tensor:
         return functional.normalize(torch.tanh(torch.tanh(_SparseLayer.apply(rows, first)) @ second))
@@ -72,11 +67,18 @@ def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int 
     for _ in progress(range(steps), "DSSM"):
         queries, clicked = examples.batch(BATCH, span_share=0.75)
         distinct, answers = np.unique(clicked, return_inverse=True)
-        asked = embed(csr_array(tfidf.transform(queries @ of_word)))
+        asked = embed(tf_idf(queries @ of_word, idf))
         optimiser.zero_grad()
         softmax_loss(asked, embed(documents[distinct]), answers, SCALE).backward()
         optimiser.step()
         schedule.step()
-    with torch.no_grad():
-        vectors = embed(documents).numpy()
-    return make_vectors(list(task.documents.index), unit_rows(vectors - vectors.mean(axis=0)))
+    encoder = Encoder(
+        trigrams=trigrams.get_feature_names_out().astype(str),
+        idf=idf,
+        first=first.detach().numpy(),
+        second=second.detach().numpy(),
+        centre=embed(documents).detach().numpy().mean(axis=0),
+    )
+    vectors = make_vectors(list(task.documents.index), encoder.of_rows(documents))
+    vectors.encoder = encoder
+    return vectors

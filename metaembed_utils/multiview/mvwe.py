@@ -1,116 +1,134 @@
-"""MVWE for search: the two-side network, trained on clicks."""
+"""MVWE for search: a ranker that is trained on clicks, and can be kept and given new documents."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+import copy
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from gensim.models import KeyedVectors
 from scipy.sparse import eye_array
-from torch.nn import functional
 
-from ..datasets.search import SearchTask
-from ..progress_bar import progress
+from ..datasets.search import SearchTask, Tokenizer
+from ..model_file import read_model, write_model
 from ..vectors.vocabulary import make_vectors
+from .encoder import Encoder
 from .examples import Examples, document_table
 from .inputs import ViewInputs
-from .losses import neg_loss, softmax_loss
-from .network import Tower
-from .recipes import RECIPES
-
-OTHER_VIEWS_START, DSSM_START = 0.35, 0.5  # beside the click view's 1
-_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
-    "sgd": torch.optim.SGD,
-    "adam": partial(torch.optim.Adam, fused=True),
-}
+from .network import TwoSides
+from .recipes import Recipe, changed_recipe
+from .stored import (
+    describe_tokenizer,
+    matching_tokenizer,
+    pack_encoder,
+    pack_inputs,
+    unpack_encoder,
+    unpack_inputs,
+)
+from .texts import checked_documents, tokenize_all
+from .training import train_network
 
 
 class MVWERanker:
     """Call a fitted ranker with a list of queries to get their (queries, documents) cosines.
 
-    `recipe` is "paper", "mended" (the paper's network, trained so that it works on little data) or "ours".
-    Keywords change single settings; docs/api.md lists them. A query with no known word scores 0 everywhere.
+    `recipe` is "paper", "mended" (the paper's network, trained in far fewer steps) or "ours". Keywords change
+    single settings; docs/search.md lists them. A query with no known word scores 0 everywhere.
+    `document_ids` names the columns of the scores.
     """
 
     def __init__(self, recipe: str = "ours", *, seed: int = 0, **changes: Any) -> None:
-        if recipe not in RECIPES:
-            raise ValueError(f"Unknown recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
-        self._recipe, self._seed = replace(RECIPES[recipe], **changes), seed
-        self._document_vectors: torch.Tensor | None = None
+        self._recipe, self._seed = changed_recipe(recipe, changes), seed
+        self._asked_for_dropout = bool(changes.get("click_dropout"))
+        self._encoder: Encoder | None = None
+        self.document_ids = pd.Index([])
 
     def fit(self, task: SearchTask, views: Mapping[str, KeyedVectors], documents: KeyedVectors) -> Self:
         """Train the towers on the task's clicks. `views` and `documents` are frozen."""
         recipe, examples = self._recipe, Examples(task, self._seed + 1)  # not the batches that the views saw
-        self._inputs = ViewInputs(views, examples, recipe.weighted)
+        inputs = ViewInputs.of_views(views, examples, weighted=recipe.weighted, rescaled=recipe.rescaled)
+        if self._asked_for_dropout and len(views) == 1:
+            warnings.warn("click_dropout has no effect here: there is no other view.", stacklevel=2)
         fixed = document_table(task, documents, views["click"])
-        parts = self._inputs.of_counts(examples.documents) if recipe.document_side == "tower" else []
-        document_inputs = torch.from_numpy(np.hstack([fixed, *parts]))
-        self._query_tower, document_tower = self._towers(fixed.shape[1])
+        means = inputs.of_counts(examples.documents) if recipe.document_side == "tower" else []
+        document_inputs = torch.from_numpy(np.hstack([fixed, *means]))
+        network = TwoSides(recipe, inputs.width, fixed.shape[1], self._seed)
+        train_network(network, recipe, examples, inputs, document_inputs)
 
-        parameters = [*self._query_tower.parameters(), *document_tower.parameters()]
-        optimiser = _OPTIMISERS[recipe.optimiser](parameters, recipe.learning_rate)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 1e-4, recipe.steps)  # as in word2vec
-        for _ in progress(range(recipe.steps), "MVWE"):
-            counts, clicked = examples.batch(recipe.batch, recipe.span_share)
-            z = self._inputs.of_counts(counts)
-            if len(z) > 1:  # the click view has seen these pairs and looks better on them than it is
-                z[0][examples.rng.random(recipe.batch) < recipe.click_dropout] = 0
-            y1 = self._unified(z)
-            if recipe.loss == "neg":
-                rows = np.r_[clicked, examples.rng.integers(len(fixed), size=recipe.negatives)]
-                y2 = functional.normalize(document_tower(document_inputs[rows]))
-                right, wrong = (y1 * y2[: len(y1)]).sum(dim=1), y1 @ y2[len(y1) :].T
-                loss = neg_loss(recipe.scale * right - recipe.offset, recipe.scale * wrong - recipe.offset)
-            else:
-                rows, answers = np.unique(clicked, return_inverse=True)
-                y2 = functional.normalize(document_tower(document_inputs[rows]))
-                loss = softmax_loss(y1, y2, answers, recipe.scale)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            schedule.step()
-        with torch.no_grad():
-            self._document_vectors = functional.normalize(document_tower(document_inputs))
+        self._inputs, self._network = inputs, network.requires_grad_(False)
+        self._encoder = getattr(documents, "encoder", None)
+        self._tokenizer_note = describe_tokenizer(task)
+        self._document_vectors = network.documents(document_inputs)
+        self.document_ids = task.documents.index
         return self
 
-    def _towers(self, dim: int) -> tuple[torch.nn.Module, torch.nn.Module]:
-        recipe, generator = self._recipe, torch.Generator().manual_seed(self._seed)
-        width = sum(table.shape[1] for table in self._inputs.tables)
-        outputs = width if recipe.start == "concat" and recipe.query_side == recipe.document_side else dim
-        from_views = torch.eye(width, outputs) * torch.where(
-            torch.arange(outputs) < dim, 1, OTHER_VIEWS_START
-        )
-        from_document = torch.vstack([DSSM_START * torch.eye(dim, outputs), from_views])
-
-        def side(kind: str, start: torch.Tensor) -> torch.nn.Module:
-            if kind == "fixed":
-                return torch.nn.Identity()
-            given = start if recipe.start == "concat" else None
-            return Tower(
-                len(start), outputs, generator, hidden=recipe.hidden, squash=recipe.squash, start=given
-            )
-
-        return side(recipe.query_side, from_views), side(recipe.document_side, from_document)
-
-    def _unified(self, z: list[np.ndarray]) -> torch.Tensor:
-        rows = torch.from_numpy(z[0] if self._recipe.query_side == "fixed" else np.hstack(z))
-        return functional.normalize(self._query_tower(rows)) * rows.any(dim=1, keepdim=True)
-
-    def _fitted(self) -> torch.Tensor:
-        if self._document_vectors is None:
-            raise ValueError("The ranker is not trained yet. Call fit(task, views, documents) first.")
-        return self._document_vectors
-
-    @torch.no_grad()
     def __call__(self, queries: Sequence[str]) -> np.ndarray:
-        documents = self._fitted()
-        return (self._unified(self._inputs.of_texts(queries)) @ documents.T).numpy()
+        self._check_fitted()
+        return (self._unified(self._inputs.of_texts(queries)) @ self._document_vectors.T).numpy()
 
-    @torch.no_grad()
     def word_vectors(self) -> KeyedVectors:
         """The unified embedding: each word as a one-word query, at unit length."""
-        self._fitted()
-        each = eye_array(len(self._inputs.words), dtype=np.float32, format="csr")
-        return make_vectors(self._inputs.words, self._unified(self._inputs.of_counts(each)).numpy())
+        self._check_fitted()
+        each = eye_array(len(self._inputs.index), dtype=np.float32, format="csr")
+        return make_vectors(list(self._inputs.index), self._unified(self._inputs.of_counts(each)).numpy())
+
+    def index(self, documents: Mapping[str, str] | pd.Series) -> Self:
+        """A new ranker over just these documents (id → text), with no training. This one is not changed."""
+        self._check_fitted()
+        if self._encoder is None:
+            raise ValueError(
+                "This ranker cannot encode new documents: the document vectors that it was fitted with did not "
+                "carry their DSSM. Fit it with those that train_views or train_dssm return, as they are."
+            )
+        texts = checked_documents(documents)
+        words = tokenize_all(texts, self._inputs.tokenizer)
+        means = self._inputs.of_words(words) if self._recipe.document_side == "tower" else []
+        document_inputs = torch.from_numpy(np.hstack([self._encoder.encode(words), *means]))
+        ranker = copy.copy(self)
+        ranker._document_vectors, ranker.document_ids = self._network.documents(document_inputs), texts.index
+        return ranker
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the ranker to one .npz file, with its views, its DSSM and its documents' ids and vectors."""
+        self._check_fitted()
+        settings, arrays = pack_inputs(self._inputs)
+        settings |= {
+            # A setting may be a numpy number, which JSON cannot hold.
+            "recipe": {name: np.asarray(value).item() for name, value in asdict(self._recipe).items()},
+            "seed": int(self._seed),
+            "tokenizer": self._tokenizer_note,
+            "document_ids": self.document_ids.tolist(),
+        }
+        arrays |= {f"network.{name}": weights.numpy() for name, weights in self._network.state_dict().items()}
+        arrays |= {"documents": self._document_vectors.numpy(), **pack_encoder(self._encoder)}
+        write_model(path, "MVWERanker", settings, arrays)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], tokenizer: Tokenizer | None = None) -> Self:
+        """The ranker that `save` wrote. A file holds no code, so pass the task's `tokenizer` if it had its own."""
+        with read_model(path, "MVWERanker") as (settings, arrays):
+            ranker = cls(seed=settings["seed"])
+            ranker._recipe, ranker._tokenizer_note = Recipe(**settings["recipe"]), settings["tokenizer"]
+            inputs = unpack_inputs(
+                settings, arrays, matching_tokenizer(path, settings["tokenizer"], tokenizer)
+            )
+            network = TwoSides(ranker._recipe, inputs.width, inputs.tables[0].shape[1], ranker._seed)
+            network.load_state_dict(
+                {name: torch.tensor(arrays[f"network.{name}"]) for name in network.state_dict()}
+            )
+            ranker._inputs, ranker._network = inputs, network.requires_grad_(False)
+            ranker._encoder = unpack_encoder(arrays)
+            ranker._document_vectors = torch.tensor(arrays["documents"])
+            ranker.document_ids = pd.Index(settings["document_ids"])
+        return ranker
+
+    def _unified(self, z: list[np.ndarray]) -> torch.Tensor:
+        return self._network.queries(torch.from_numpy(np.hstack(z)))
+
+    def _check_fitted(self) -> None:
+        if self.document_ids.empty:
+            raise ValueError("The ranker is not trained yet. Call fit(task, views, documents) first.")

@@ -1,6 +1,9 @@
-"""The settings of MVWE for search: the paper's, and two that work on little data."""
+"""The settings of MVWE for search: the paper's, and two of our own."""
 
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 _CHOICES = {
     "query_side": ("tower", "fixed"),
@@ -13,7 +16,7 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """The paper's settings. It gives no batch size, number of steps or number of negatives."""
+    """The paper's settings. docs/search.md says which of them it leaves open, and how those were chosen."""
 
     hidden: int | None = 576
     squash: bool = False
@@ -21,16 +24,18 @@ class Recipe:
     document_side: str = "fixed"
     start: str = "random"
     weighted: bool = False
+    rescaled: bool = True
     loss: str = "neg"
-    negatives: int = 5
+    negatives: int = 1
+    shared_negatives: bool = False
     scale: float = 1.0
     offset: float = 0.0
     span_share: float = 0.0
     click_dropout: float = 0.0
     optimiser: str = "sgd"
-    learning_rate: float = 0.25
-    batch: int = 64
-    steps: int = 1000
+    learning_rate: float = 64.0  # on a batch's mean loss, so the paper's 0.25 for each of its examples
+    batch: int = 256
+    steps: int = 2000
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -51,6 +56,7 @@ class Recipe:
 _MENDED = Recipe(
     weighted=True,
     negatives=64,
+    shared_negatives=True,
     scale=15,
     offset=8,
     optimiser="adam",
@@ -70,3 +76,24 @@ _OURS = replace(
     learning_rate=5e-4,
 )
 RECIPES = {"paper": Recipe(), "mended": _MENDED, "ours": _OURS}
+
+
+def changed_recipe(name: str, changes: Mapping[str, Any]) -> Recipe:
+    """A named recipe with some settings changed. It warns of a change that the other settings make idle."""
+    if name not in RECIPES:
+        raise ValueError(f"Unknown recipe {name!r}. Choose from {', '.join(RECIPES)}.")
+    known = [field.name for field in fields(Recipe)]
+    if unknown := [setting for setting in changes if setting not in known]:
+        raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {', '.join(known)}.")
+    recipe = replace(RECIPES[name], **changes)
+    needs: dict[str, str] = {}
+    if recipe.loss == "softmax":
+        needs |= dict.fromkeys(("negatives", "shared_negatives", "offset"), 'loss="neg"')
+    if recipe.weighted:
+        needs["rescaled"] = "weighted=False"
+    for setting in changes:
+        if setting in needs:
+            warnings.warn(
+                f"{setting} has no effect here: it is only used with {needs[setting]}.", stacklevel=3
+            )
+    return recipe
