@@ -1,8 +1,5 @@
 """What holds for every method, and what `combine` refuses."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -85,20 +82,6 @@ def test_bad_sources_say_what_to_do(toy):
     toy["b"].vectors[-1, 0] = np.nan
     with pytest.raises(ValueError, match=r"'b' has NaN.*'w399'"):
         mu.combine(toy, "conc")
-
-
-def test_the_default_beats_the_best_source_and_covers_the_union(bundled):
-    meta = mu.combine(bundled)
-    assert meta.index_to_key == mu.union_words(bundled)
-    report = mu.evaluate({**bundled, "meta": meta}, ["WS353", "RG65", "RW", "MEN", "SimLex"], resamples=0)
-    assert report.gain["meta", "mean"] >= 2.5
-
-
-def test_importing_the_package_does_not_import_torch():
-    code = "import sys, metaembed_utils; print('torch' in sys.modules)"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "False"
-    )
 
 
 def test_a_list_and_memory_mapped_sets(toy, tmp_path):

@@ -6,6 +6,8 @@ from sklearn.decomposition import PCA
 
 import metaembed_utils as mu
 
+RELEASED_COSINES = [-0.30468, 0.54787, -0.01809, 0.21091]  # from the first release's default
+
 
 def cosines(rows):
     return mu.unit_rows(rows) @ mu.unit_rows(rows).T
@@ -45,6 +47,53 @@ def test_gcca_solves_the_generalised_eigenproblem(toy):
     np.testing.assert_allclose(cosines(meta.vectors), cosines(x @ vectors[:, -5:]), atol=1e-4)
 
 
+def test_a_gcca_weight_counts_as_that_many_copies_of_the_set(toy):
+    weighted = mu.combine(toy, "gcca", dim=5, ridge=1e-6, weights={"a": 3}, fill="none")
+    copied = mu.combine(toy | {"a2": toy["a"], "a3": toy["a"]}, "gcca", dim=5, ridge=1e-6, fill="none")
+    np.testing.assert_allclose(cosines(weighted.vectors), cosines(copied.vectors), atol=1e-3)
+
+
+def test_gcca_with_two_keywords_is_as_it_was_released(toy):
+    meta = mu.combine(toy, "gcca", all_but_the_top=True, weights="auto")
+    found = [meta.similarity("w150", word) for word in ("w0", "w60", "w200", "w399")]
+    np.testing.assert_allclose(found, RELEASED_COSINES, atol=1e-4)
+
+
+def test_the_autoencoder_rebuilds_best_the_set_that_weighs_most(toy):
+    def errors(weights):
+        options = {"dim": 3, "epochs": 100, "learning_rate": 0.01, "fill": "none"}
+        code = mu.combine(toy, "autoencoder", weights=weights, **options).vectors
+        return [np.linalg.lstsq(np.c_[code, np.ones(len(x))], x)[1].sum() for x in blocks(toy)]
+
+    for_a, for_c = errors({"a": 30}), errors({"c": 30})
+    assert for_a[0] < 0.8 * for_c[0] and for_c[2] < 0.8 * for_a[2]
+
+
+@pytest.mark.parametrize("method", ["conc", "svd", "1ton", "average", "procrustes", "gcca", "autoencoder"])
+def test_a_filled_row_is_the_methods_map_of_mutual_learnings_guesses(toy, method):
+    extended, words = mu.extend(toy), ["w0", "w60", "w320", "w399"]
+
+    def at_unit_scale(name, word):
+        if word in toy[name]:
+            return mu.unit_rows(toy[name][word])
+        return extended[name][word] / np.linalg.norm(toy[name].vectors, axis=1).mean()
+
+    completed = [np.concatenate([at_unit_scale(name, word) for name in toy]) for word in words]
+    model = mu.MetaEmbedding(method, fill="mutual").fit(toy)
+    encoder = model._fitted.mapping.encoder
+    np.testing.assert_allclose(
+        encoder(np.hstack(blocks(toy))), model.transform(toy)[mu.shared_words(toy)], atol=1e-4
+    )
+    np.testing.assert_allclose(model.transform(toy)[words], encoder(np.array(completed)), atol=1e-4)
+
+
+def test_choose_weights_takes_the_names_that_evaluate_takes(bundled):
+    pair = {
+        name: mu.restrict(bundled[name], bundled["cbow"].index_to_key[:5000]) for name in ("spacy", "cbow")
+    }
+    assert mu.choose_weights(pair, "MTurk771") == mu.choose_weights(pair, mu.load_benchmark("MTurk771"))
+
+
 def test_the_autoencoder_comes_near_the_best_linear_code(toy):
     x = np.hstack(blocks(toy))
     least = PCA().fit(x).explained_variance_[6:].sum() * (len(x) - 1)
@@ -73,6 +122,7 @@ def test_auto_weights_are_those_of_choose_weights(toy, method):
     np.testing.assert_allclose(mu.combine(toy, method, weights="auto").vectors, chosen.vectors, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dev", [None, ["MTurk771", "SimVerb"]], ids=["no labels", "dev pairs"])
 def test_noise_or_a_copy_costs_under_half_a_point(bundled, dev):
     words = mu.shared_words(bundled)
@@ -96,7 +146,10 @@ def test_noise_or_a_copy_costs_under_half_a_point(bundled, dev):
 
 
 def test_dev_pairs_must_be_usable(toy):
-    with pytest.raises(ValueError, match="at least 20 pairs"):
+    with (
+        pytest.raises(ValueError, match="at least 20 pairs"),
+        pytest.warns(UserWarning, match="knows only 0"),
+    ):
         mu.choose_weights(toy, mu.load_benchmark("MC30"))
 
 

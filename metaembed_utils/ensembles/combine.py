@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 
 from ..vectors.vocabulary import Sets, make_vectors, named_sets, row_lengths
 from ..warning import warn
+from .fills import Filled
 from .linear import RowMap
 from .methods import FILL_NAMES
 from .model import MetaEmbedding
@@ -72,7 +73,7 @@ def one_to_n_plus(
     stack, fitted = model._fit_map(named_sets(sources))
     assert isinstance(fitted.mapping, FoldIn) and stack.words is not None
     if fitted.trained is not None and fitted.trained.targets is not None:
-        tables = [fitted.trained.targets[:, block].copy() for block in stack.blocks]
+        tables = _split(fitted.trained.targets, stack)
     else:
         tables = _guessed_tables(stack, fitted.mapping.completing)
     return make_vectors(stack.words, fitted.encode(stack)), _with_known_vectors(stack, tables)
@@ -103,7 +104,13 @@ def extend(
     else:
         model.solver = solver
     stack, fitted = model._fit_map(named_sets(sources))
-    return _with_known_vectors(stack, _guessed_tables(stack, fitted.mapping.for_members))
+    if isinstance(fitted.mapping, Filled):
+        return _with_known_vectors(stack, _guessed_tables(stack, fitted.mapping.for_members))
+    return _with_known_vectors(stack, _split(fitted.encode(stack), stack))
+
+
+def _split(side_by_side: np.ndarray, stack: Stack) -> list[np.ndarray]:
+    return [side_by_side[:, block].copy() for block in stack.blocks]
 
 
 def _guessed_tables(stack: Stack, completing: Callable[[Members], RowMap]) -> list[np.ndarray]:

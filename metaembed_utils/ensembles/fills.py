@@ -102,6 +102,9 @@ class Filled:
     widths: np.ndarray
     fill: MutualFill | AverageFill | RandomFill | None  # None if only shared words will come
 
+    def encode(self, stack: Stack) -> np.ndarray:
+        return stack.mapped(self.for_members)
+
     def for_members(self, members: Members) -> RowMap:
         if len(members) == len(self.widths):
             return self.encoder

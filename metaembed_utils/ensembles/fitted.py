@@ -8,7 +8,7 @@ import numpy as np
 from .adagrad import Trained
 from .fills import Filled
 from .linear import Cleaner
-from .neighbour_fill import CHUNK_SCALE, NeighbourFilled
+from .neighbour_fill import NeighbourFilled
 from .one_to_n import FoldIn
 from .stack import Stack
 
@@ -45,7 +45,7 @@ class Fitted:
     cleaners: list[Cleaner]
     weights: np.ndarray
     dim: int
-    mapping: Filled | FoldIn | NeighbourFilled  # each gives a map `for_members`: the sets that know a word
+    mapping: Filled | FoldIn | NeighbourFilled
     shared_only: bool
     trained: TrainedRows | None
 
@@ -53,8 +53,7 @@ class Fitted:
         """(words, dim), from a stack with a place for every fitted set."""
         if stack.size == 0:
             return np.empty((0, self.dim), dtype=np.float32)
-        scale = CHUNK_SCALE if isinstance(self.mapping, NeighbourFilled) else 1
-        vectors = stack.cleaned_by(self.cleaners).mapped(self.mapping.for_members, scale)
+        vectors = self.mapping.encode(stack.cleaned_by(self.cleaners))
         if self.trained is not None:
             self.trained.put_into(vectors, stack)
         return vectors

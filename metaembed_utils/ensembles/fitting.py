@@ -117,7 +117,7 @@ def fit(
     if fill is None:
         mapping = encoder
     elif fill == "neighbours":
-        mapping = neighbour_filled(stack, encoder, values, recipe.unit)
+        mapping = neighbour_filled(stack, encoder, dim, recipe.unit, values)
     else:
         mapping = Filled(encoder, stack.widths, fit_fill(stack) if fit_fill else None)
     names, widths = [str(one) for one in raw.names], raw.widths

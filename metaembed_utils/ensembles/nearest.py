@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
 from .linear import normalize
 
@@ -22,28 +22,29 @@ class Cells:
     """
 
     centres: np.ndarray  # (cells, d)
-    lists: np.ndarray  # (anchors, CELLS_PER_ANCHOR): the cells that list each anchor
+    lists: np.ndarray  # (cells, anchors / 8): one bit for each anchor, set if the cell lists it
 
     @classmethod
     def around(cls, anchors: np.ndarray) -> "Cells":
         if len(anchors) <= 2 * ANCHORS_PER_CELL * CELLS_PER_ANCHOR:  # few enough to compare with all
-            return cls(anchors[:1], np.zeros((len(anchors), 1), dtype=np.int16))
+            return cls(anchors[:1].copy(), np.packbits(np.ones((1, len(anchors)), dtype=bool), axis=1))
         # One step of k-means, from evenly spaced anchors.
         starts = anchors[::ANCHORS_PER_CELL]
         owners = (anchors @ starts.T).argmax(axis=1)
-        centres = normalize(_ones_at(owners[:, None], len(starts)).T @ anchors)
-        nearest = np.argpartition(anchors @ -centres.T, CELLS_PER_ANCHOR, axis=1)
-        return cls(centres, nearest[:, :CELLS_PER_ANCHOR].astype(np.int16))
+        members = csr_array((np.ones(len(anchors), np.float32), (owners, np.arange(len(anchors)))))
+        centres = normalize(members @ anchors)
+        cosines = anchors @ centres.T
+        least = np.sort(cosines, axis=1)[:, -min(CELLS_PER_ANCHOR, len(centres))]
+        return cls(centres, np.packbits(least <= cosines.T, axis=1))
 
     def neighbour_shares(self, rows: np.ndarray, anchors: np.ndarray) -> csr_array:
         """(rows, anchors): a matrix that averages each row's five nearest anchors."""
         cell_of_row = (rows @ self.centres.T).argmax(axis=1)
-        rows_by_cell = _ones_at(cell_of_row[:, None], len(self.centres)).tocsc()
-        anchors_by_cell = _ones_at(self.lists, len(self.centres)).tocsc()
         found = np.zeros((len(rows), NEIGHBOURS), dtype=np.int32)
         shares = np.zeros((len(rows), NEIGHBOURS), dtype=np.float32)
         for cell in np.unique(cell_of_row):
-            asking, listed = _in_column(rows_by_cell, cell), _in_column(anchors_by_cell, cell)
+            asking = np.flatnonzero(cell_of_row == cell)
+            listed = np.flatnonzero(np.unpackbits(self.lists[cell]))
             candidates = anchors[listed].T
             for start in range(0, len(asking) if len(listed) else 0, ROWS_AT_ONCE):
                 part = asking[start : start + ROWS_AT_ONCE]
@@ -65,13 +66,3 @@ def _nearest(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # A neighbour fades out as it nears the sixth, so that rounding cannot change the result by swapping them.
     shares = np.minimum((best[:, :-1] - best[:, -1:]) / FADE, 1)
     return places[:, :-1], shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
-
-
-def _ones_at(columns: np.ndarray, width: int) -> csr_array:
-    """A (n, width) matrix with ones in each row's given columns."""
-    ends = np.arange(0, columns.size + 1, columns.shape[1])
-    return csr_array((np.ones(columns.size, np.float32), columns.ravel(), ends), shape=(len(columns), width))
-
-
-def _in_column(matrix: csc_array, column: int) -> np.ndarray:
-    return matrix.indices[matrix.indptr[column] : matrix.indptr[column + 1]]

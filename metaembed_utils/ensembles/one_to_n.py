@@ -36,6 +36,9 @@ class FoldIn:
         factor = known * self.weights[columns, None]
         return factor, np.linalg.inv(known.T @ factor + self.penalty * np.eye(known.shape[1]))
 
+    def encode(self, stack: Stack) -> np.ndarray:
+        return stack.mapped(self.for_members)
+
     def for_members(self, members: Members) -> LinearMap:
         factor, inverse = self.normal_equations(columns_of(self.widths, members))
         return LinearMap(factor @ inverse)

@@ -62,7 +62,7 @@ def report_overlap(stack: Stack, kept: Members, *, leaves_out: bool, fold_case: 
         )
     elif limiting:
         details.append("The result may be poor. Leave out what does not fit, or use the default method.")
-    warn(" ".join([f"The sets share only {count:,} words.", *details]))
+    warn(" ".join([f"The sets share only {count:,} word{'s' * (count != 1)}.", *details]))
 
 
 def _listed(stack: Stack, members: Members | list[int]) -> str:
@@ -86,6 +86,9 @@ def _overlap_if_folded(stack: Stack) -> int:
     """How many words the sets would share with case ignored, or 0 if that cannot be a quarter more."""
     smallest, *others = sorted((np.flatnonzero(row >= 0) for row in stack.rows), key=len)
     if len(smallest) < 1.25 * len(stack.shared.positions):
+        return 0
+    everything = "\n".join(map(str, stack.words or []))
+    if fold(everything) == everything:
         return 0
     words = set(map(fold, _words_of(stack, smallest)))
     for other in others:

@@ -135,12 +135,12 @@ class Stack:
             positions = group.positions[start : start + step]
             yield positions, self.read(group.members, positions)
 
-    def mapped(self, map_for: Callable[[Members], RowMap], scale: int = 1) -> np.ndarray:
+    def mapped(self, map_for: Callable[[Members], RowMap]) -> np.ndarray:
         """Every word's row under the map for the sets that know it."""
         result = None
         for group in self.groups:
             row_map = map_for(group.members)
-            for positions, chunk in self.chunks(group, "Projecting", scale):
+            for positions, chunk in self.chunks(group, "Projecting"):
                 rows = row_map(chunk)
                 if result is None:
                     result = np.empty((self.size, rows.shape[1]), dtype=np.float32)

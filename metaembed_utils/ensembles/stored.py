@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from .anchors import Anchors
 from .autoencoder import TanhEncoders
 from .conc import Scaling
 from .fills import AverageFill, Filled, MutualFill, RandomFill
 from .fitted import Fitted, TrainedRows
 from .linear import Cleaner, LinearMap
 from .nearest import Cells
-from .neighbour_fill import Anchors, NeighbourFilled
+from .neighbour_fill import NeighbourFilled
 from .one_to_n import FoldIn
 from .translation import Pair, Translator
 
