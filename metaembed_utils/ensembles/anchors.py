@@ -1,11 +1,12 @@
 """Anchors: words whose meta-vectors are well founded, and from which other words' are guessed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from ..vectors.vocabulary import unit_rows
 from .linear import ridge_solve
 from .nearest import Cells
 from .stack import Group, Members, Stack, columns_of
@@ -23,6 +24,7 @@ class Anchors:
     rows: list[np.ndarray]  # (n, d) for each of these
     cells: list[Cells]  # for a search in each of these
     targets: np.ndarray  # (n, dim): the meta-vectors
+    drift: np.ndarray | None = None  # (d,): a unit direction that steps may not take
     _regressions: dict[Members, np.ndarray] = field(default_factory=dict, metadata={"saved": False})
 
     @classmethod
@@ -39,11 +41,22 @@ class Anchors:
 
     def guess(self, members: Members, rows: np.ndarray, shares: csr_array) -> np.ndarray:
         """The neighbours' mean meta-vector, plus the linear image of the step from them to the word."""
-        stretched = OVERSHOOT * shares
-        step = rows - np.hstack([stretched @ self._rows[i] for i in members])
-        guesses = step @ self._regression(members)
+        guesses = self._steps(members, rows, shares) @ self._regression(members)
         guesses += shares @ self._targets
         return guesses
+
+    def without_drift(self, stack: Stack, positions: np.ndarray) -> "Anchors":
+        """For anchors of one set. These words, which only that set knows, tend to step the same way.
+
+        That way says "rare" or "foreign". Left in, it would draw all such words together.
+        """
+        [i] = self.sets
+        steps = self._steps((i,), stack.read((i,), positions), self.neighbour_shares(stack, i, positions))
+        return replace(self, drift=unit_rows(steps.mean(axis=0)), _regressions={})
+
+    def _steps(self, members: Members, rows: np.ndarray, shares: csr_array) -> np.ndarray:
+        stretched = OVERSHOOT * shares
+        return rows - np.hstack([stretched @ self._rows[i] for i in members])
 
     def _regression(self, members: Members) -> np.ndarray:
         """The ridge regression from the members' columns to the meta-vector."""
@@ -52,6 +65,8 @@ class Anchors:
             columns = columns_of(widths, tuple(self.sets.index(i) for i in members))
             gram, cross = self._moments
             solved = ridge_solve(gram[np.ix_(columns, columns)], cross[columns], RIDGE)
+            if self.drift is not None:
+                solved -= np.outer(self.drift, self.drift @ solved)
             self._regressions[members] = solved.astype(np.float32)
         return self._regressions[members]
 

@@ -14,6 +14,7 @@ from .linear import RowMap, normalize
 from .stack import Group, Members, Stack, columns_of, spread_sample
 
 MAX_ANCHORS = 16_384
+DRIFT_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -95,5 +96,8 @@ def _with_anchors_for(
     needed = np.unique(np.concatenate(list(samples.values())))
     targets, alone = fitted.encode(stack.only_words(needed)), list(fitted.alone)
     for i, positions in samples.items():
-        alone[i] = Anchors.of(stack, (i,), positions, targets[np.searchsorted(needed, positions)])
+        anchors = Anchors.of(stack, (i,), positions, targets[np.searchsorted(needed, positions)])
+        own_words = spread_sample(np.flatnonzero(~eligible & (stack.rows[i] >= 0)), DRIFT_SAMPLE)
+        has_enough = len(own_words) >= DRIFT_SAMPLE / 2
+        alone[i] = anchors.without_drift(stack, own_words) if has_enough else anchors
     return replace(fitted, alone=alone)
