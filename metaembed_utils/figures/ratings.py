@@ -1,0 +1,36 @@
+"""A set's cosines against people's ratings."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .labels import label, spread_labels
+from .style import GROUP_COLOURS, finished, styled
+
+
+@styled
+def against_ratings(pairs: pd.DataFrame, cosines: np.ndarray, name: str, title: str) -> Figure:
+    """A point for each rated pair. The two ends of the trend are named, and the pairs furthest from it."""
+    points = np.column_stack([pairs.similarity, cosines])
+    people, machine = pd.DataFrame(points).rank().to_numpy().T
+    agreed, disputed = (
+        np.argsort(people + machine, kind="stable"),
+        np.argsort(people - machine, kind="stable"),
+    )
+    figure, axes = plt.subplots(figsize=(7.5, 4.4))
+    axes.scatter(*points.T, s=10, color="0.75")
+
+    def name_pairs(rows: Sequence[int], colour: str, marker: str, meaning: str) -> None:
+        axes.scatter(*points[list(rows)].T, s=24, color=colour, marker=marker, label=meaning)
+        for row in rows:
+            label(axes, f"{pairs.word1.iloc[row]}, {pairs.word2.iloc[row]}", points[row], colour)
+
+    name_pairs([*agreed[:2], *agreed[-3:]], GROUP_COLOURS[0], "o", f"{name} agrees with people")
+    name_pairs([*disputed[:2], *disputed[-3:]], GROUP_COLOURS[1], "s", "it disagrees")
+    axes.margins(0.1)
+    axes.set(xlabel="people's rating, from 0 to 10", ylabel=f"cosine in {name}")
+    axes.legend(loc="upper left")
+    return spread_labels(finished(figure, title))
