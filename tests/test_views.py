@@ -220,6 +220,13 @@ def test_a_tasks_own_tokenizer_and_free_text_reach_every_model(tmp_path, monkeyp
     assert not any(ranker(["S+"])[0, 2] for ranker in rankers.values())  # the empty document
 
 
+def test_a_task_in_which_no_word_is_repeated_gets_all_its_views(tmp_path, monkeypatch):
+    monkeypatch.setenv("METAEMBED_CACHE", str(tmp_path))
+    task = make_task({1: "red fox", 2: "blue whale"}, [("fox", 1), ("whale", 2)], free_text=[])
+    views, _ = mv.train_views(task, dim=4, dssm_steps=2, click_steps=2)
+    assert [len(views[name]) for name in ("click", "query", "text")] == [4, 2, 4]
+
+
 def test_a_tokenizer_or_free_text_that_is_not_lists_of_words():
     with pytest.raises(TypeError, match="must give a list of strings"):
         mv.bm25_ranker(SMALL._replace(tokenizer=str.lower))

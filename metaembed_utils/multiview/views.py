@@ -1,7 +1,11 @@
 """A task's three views and its document vectors, trained once and then cached."""
 
+from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
+from typing import Any
 
 import torch
 from gensim.models import KeyedVectors
@@ -56,10 +60,16 @@ def _train(
     torch.set_num_threads(max(1, threads - 1))
     try:
         with ThreadPoolExecutor(1) as pool:
-            text_view = pool.submit(train_cbow, texts, window=11, dim=dim, epochs=5)
-            query_view = pool.submit(train_cbow, queries, window=3, dim=dim, pad=True, epochs=20, min_count=2)
+            text_view = pool.submit(_cbow_view, texts, 3, window=11, dim=dim, epochs=5)
+            query_view = pool.submit(_cbow_view, queries, 2, window=3, dim=dim, pad=True, epochs=20)
             documents = train_dssm(task, dim=dim, steps=dssm_steps)
             click_view = train_click_view(task, documents, steps=click_steps)
     finally:
         torch.set_num_threads(threads)
     return {"click": click_view, "query": query_view.result(), "text": text_view.result()}, documents
+
+
+def _cbow_view(texts: Sequence[Sequence[str]], min_count: int, **settings: Any) -> KeyedVectors:
+    """In a task so small that no word occurs `min_count` times, the view keeps every word."""
+    most = max(Counter(chain.from_iterable(texts)).values(), default=0)
+    return train_cbow(texts, min_count=min_count if most >= min_count else 1, **settings)
