@@ -41,7 +41,10 @@ def landing(target: KeyedVectors, groups: Groups, word: str, path: np.ndarray, t
 def cosine_histograms(vectors: Mapping[str, np.ndarray], title: str) -> Figure:
     """For two named (words, width) matrices, the cosines between every two of their rows."""
     figure, axes = plt.subplots(figsize=(7, 3.4))
-    looks = [{"color": "#BBBBBB"}, {"color": COLOURS["MutualLearning"], "histtype": "step", "linewidth": 2}]
+    looks: list[dict] = [
+        {"color": "#BBBBBB"},
+        {"color": COLOURS["MutualLearning"], "histtype": "step", "linewidth": 2},
+    ]
     for (name, rows), look in zip(vectors.items(), looks, strict=True):
         unit = unit_rows(rows)
         cosines = (unit @ unit.T)[np.triu_indices(len(unit), k=1)]

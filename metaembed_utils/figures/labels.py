@@ -34,7 +34,7 @@ def spread_labels(figure: Figure) -> Figure:
 
 def _spread(axes: Axes, notes: list[Annotation], points_per_pixel: float) -> None:
     """A box is a row (left, bottom, right, top), in typographic points."""
-    frame = axes.bbox.extents[None] * points_per_pixel
+    frame = np.array([axes.bbox.extents]) * points_per_pixel
     anchors = axes.transData.transform([note.xy for note in notes]) * points_per_pixel
     ink = _along_straight_lines(axes) * points_per_pixel
     dots = np.hstack([anchors - _DOT_RADIUS, anchors + _DOT_RADIUS])
@@ -44,7 +44,7 @@ def _spread(axes: Axes, notes: list[Annotation], points_per_pixel: float) -> Non
     steps = directions * (gaps / np.linalg.norm(directions, axis=1))[:, None]
     for note, anchor in zip(notes, anchors, strict=True):
         margin = (3, 2) if note.get_fontweight() == "bold" else (1, 0)  # a bold word has a larger mark
-        half = note.get_window_extent().size * points_per_pixel / 2 + margin
+        half = np.array(note.get_window_extent().size) * points_per_pixel / 2 + margin
         offsets = steps + directions * half
         boxes = np.hstack([anchor + offsets - half, anchor + offsets + half])
         outside = 4 * half.prod() - _shared_area(boxes, frame)

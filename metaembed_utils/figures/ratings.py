@@ -21,10 +21,10 @@ def against_ratings(pairs: pd.DataFrame, cosines: np.ndarray, name: str, title: 
         np.argsort(people - machine, kind="stable"),
     )
     figure, axes = plt.subplots(figsize=(7.5, 4.4))
-    axes.scatter(*points.T, s=10, color="0.75")
+    axes.plot(*points.T, ".", color="0.78")
 
     def name_pairs(rows: Sequence[int], colour: str, marker: str, meaning: str) -> None:
-        axes.scatter(*points[list(rows)].T, s=24, color=colour, marker=marker, label=meaning)
+        axes.plot(*points[list(rows)].T, marker, markersize=5, color=colour, label=meaning)
         for row in rows:
             label(axes, f"{pairs.word1.iloc[row]}, {pairs.word2.iloc[row]}", points[row], colour)
 
