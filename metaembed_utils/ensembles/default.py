@@ -31,7 +31,8 @@ def shares_with_a_floor(stack: Stack) -> np.ndarray:
     return shares / shares.mean()
 
 
-def for_arrays(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 10.0) -> LinearMap:
+def for_arrays(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 5.0) -> LinearMap:
+    """Plain GCCA. Stressing the agreed directions, as for words, costs accuracy in search."""
     return agreed_directions(stack, dim, weights, ridge, emphasis=0)
 
 

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from ..vectors.vocabulary import row_lengths
-from .linear import Cleaner, LinearMap
+from .linear import Cleaner, LinearMap, power
 from .stack import Stack, spread_sample
 
 MAX_ROWS = 20_000
+RIDGE = 5.0  # in units of the mean variance
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,24 @@ class Pair:
     covariance: np.ndarray
 
 
-def affine_map(pair: Pair, source: slice, target: slice) -> LinearMap:
-    """Centre the source, rotate it onto the target (Procrustes), match their spreads, and add the target's mean."""
+def affine_map(pair: Pair, source: slice, target: slice, ridge: float = RIDGE) -> LinearMap:
+    """Centre and partly whiten the source, rotate it onto the target (Procrustes), and add the target's mean.
+
+    It is made for searching the target's vectors. Regression comes closer to each true vector, but does so by
+    shrinking the weak directions, which are the ones that tell near neighbours apart.
+    """
     covariance = pair.covariance.astype(np.float64)
-    u, _, vt = np.linalg.svd(covariance[source, target], full_matrices=False)
-    spread_ratio = np.trace(covariance[target, target]) / max(np.trace(covariance[source, source]), 1e-30)
-    matrix = np.sqrt(spread_ratio) * u @ vt
+    cross = covariance[source, target]
+    u, _, vt = np.linalg.svd(cross, full_matrices=False)
+    rank = pair.count - 1  # the rows say nothing about further directions, where the SVD is arbitrary
+    values, vectors = np.linalg.eigh(covariance[source, source])
+    whitener = (vectors * power(values + ridge * values.mean(), -0.5)) @ vectors.T
+    matrix = whitener @ u[:, :rank] @ vt[:rank]
+
+    # Only part of a translation is right. It is scaled until that part is as long as a true vector, since the
+    # target's mean, which is the same for every query, would otherwise outweigh it.
+    agreement = np.sum(matrix * cross)
+    matrix *= np.trace(covariance[target, target]) / agreement if agreement > 0 else 0
     return LinearMap(matrix, pair.mean[target] - pair.mean[source] @ matrix, unit=True)
 
 
