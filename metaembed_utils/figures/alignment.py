@@ -32,7 +32,7 @@ def squeezing(before: pd.DataFrame, after: pd.DataFrame, title: str) -> Figure:
     figure, panels = plt.subplots(1, 2, figsize=(9, 4.4))
     outermost = [*before.idxmin(), *before.idxmax(), *before.iloc[:, 0].abs().nlargest(4).index]
     for axes, name, points in zip(panels, ("as it comes", "whitened"), (before, after), strict=True):
-        points = points / points.iloc[:, 0].std()
+        points = (points - points.mean()) / points.iloc[:, 0].std()
         axes.plot(*points.to_numpy().T, ".", color=GROUP_COLOURS[0], markersize=3, alpha=0.4)
         for word in dict.fromkeys(outermost):
             axes.plot(*points.loc[word], "o", color="black", markersize=3)
