@@ -31,7 +31,7 @@ check: $(READY)  ## Style, types and import direction
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-notebooks: $(READY)  ## Run the lessons and replications again in place, and copy its results into the docs
+notebooks: $(READY)  ## Run the lessons and replications again in place, and copy their results into the docs
 	$(BIN)/python scripts/run_course.py
 	$(BIN)/python scripts/run_course.py --replication
 	$(BIN)/python scripts/collect_results.py
