@@ -1,24 +1,30 @@
-"""The exercise sheets, released and graded by nbgrader itself."""
+"""The sheets' checks pass the solutions, and stop likely mistakes with a hint."""
 
-import os
-import shutil
-import subprocess
-import sys
-import sysconfig
-from concurrent.futures import ThreadPoolExecutor
+import re
 
 import nbformat
+import numpy as np
 import pytest
 from make_exercises import NOTEBOOKS, student_version
-from nbgrader.api import Gradebook
+from repair_submissions import grade_id
 from wrong_answers import WRONG_ANSWERS
 
-SHEETS = sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
+from metaembed_utils.coursework.checks import check, check_between
+
+SHEETS = {path: nbformat.read(path, as_version=4) for path in sorted(NOTEBOOKS.glob("solutions/*.ipynb"))}
+CODE = {
+    path: {grade_id(cell): cell.source for cell in sheet.cells if cell.cell_type == "code" and grade_id(cell)}
+    for path, sheet in SHEETS.items()
+}
+TASKS = [(path, name) for path, cells in CODE.items() for name in cells if f"check_{name}" in cells]
+TASKS = [(path, name) for path, name in TASKS if name != "build"]  # see test_bake_off.py
+each_task = pytest.mark.parametrize(("path", "task"), TASKS, ids=[name for _, name in TASKS])
+each_sheet = pytest.mark.parametrize("path", SHEETS, ids=lambda path: path.stem)
 
 
-def test_every_notebook_has_an_up_to_date_sheet():
+def test_every_lesson_has_an_up_to_date_sheet():
     names = [path.name for path in SHEETS]
-    assert names == sorted(path.name for path in NOTEBOOKS.glob("*.ipynb"))
+    assert names == sorted(path.name for path in NOTEBOOKS.glob("[0-9]*.ipynb"))
     assert names == sorted(path.name for path in NOTEBOOKS.glob("exercises/*.ipynb"))
     for path in SHEETS:
         stored = nbformat.read(NOTEBOOKS / "exercises" / path.name, as_version=4)
@@ -26,59 +32,88 @@ def test_every_notebook_has_an_up_to_date_sheet():
         assert not any("### BEGIN" in cell.source for cell in stored.cells)
 
 
-def submission(course, sheet, student):
-    """The released sheet, left blank or filled in with the solutions or with the wrong answers."""
-    notebook = nbformat.read(course / "release" / sheet.stem / sheet.name, as_version=4)
-    solved = {
-        cell.metadata.get("nbgrader", {}).get("grade_id"): cell.source
-        for cell in nbformat.read(sheet, 4).cells
-    }
-    for cell in notebook.cells:
-        grading = cell.metadata.get("nbgrader", {})
-        if student != "blank" and cell.cell_type == "code" and grading.get("solution"):
-            cell.source = solved[grading["grade_id"]]
-            if student == "wrong":
-                right, wrong = WRONG_ANSWERS[sheet.stem][grading["grade_id"]]
-                assert right in cell.source
-                cell.source = cell.source.replace(right, wrong)
-    return notebook
+@each_sheet
+def test_the_points_and_minutes_add_up(path):
+    text = "\n".join(cell.source for cell in SHEETS[path].cells)
+    points, minutes = np.array(re.findall(r"\((\d+) points, (\d+) minutes\)", text), dtype=int).sum(axis=0)
+    assert f"**{points} points, about {minutes} minutes.**" in text
+    assert points == sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in SHEETS[path].cells)
 
 
-def grade(course, sheet):
-    def nbgrader(*arguments):
-        path = (
-            sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-        )  # nbgrader runs alembic by name
-        settings = os.environ | {"PATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=course, env=settings, check=True)
-
-    (course / "source" / sheet.stem).mkdir(parents=True)
-    shutil.copy(sheet, course / "source" / sheet.stem)
-    nbgrader("generate_assignment", sheet.stem)
-    for student in ("right", "wrong", "blank"):
-        (course / "submitted" / student / sheet.stem).mkdir(parents=True)
-        nbformat.write(
-            submission(course, sheet, student), course / "submitted" / student / sheet.stem / sheet.name
-        )
-    nbgrader("autograde", sheet.stem)
-    marked = nbformat.read(course / "autograded/wrong" / sheet.stem / sheet.name, as_version=4)
-    errors = [o for cell in marked.cells for o in cell.get("outputs", []) if o.output_type == "error"]
-    assert errors and all(error.evalue for error in errors), f"{sheet.name}: a mistake got no hint"
-    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
-        return {
-            s.student.id: (s.code_score, s.max_code_score) for s in book.assignment_submissions(sheet.stem)
-        }
+@each_sheet
+def test_no_lesson_prints_its_sheets_answers(path):
+    lesson = nbformat.read(NOTEBOOKS / path.name, as_version=4)
+    printed = "\n".join(cell.source for cell in lesson.cells)
+    answers = re.findall(r"(?s)### BEGIN SOLUTION(.*?)### END SOLUTION", "\n".join(CODE[path].values()))
+    for answer in answers:
+        lines = answer.strip().splitlines()
+        copied = [line for line in lines if line.strip() in printed]
+        assert len("".join(copied)) < len("".join(lines)) / 3, copied
 
 
-@pytest.fixture(scope="module")
-def grades(tmp_path_factory):
-    courses = [tmp_path_factory.mktemp(sheet.stem) for sheet in SHEETS]
-    with ThreadPoolExecutor(2) as pool:
-        return dict(zip(SHEETS, pool.map(grade, courses, SHEETS), strict=True))
+@pytest.fixture
+def solved(path, bundled, monkeypatch):
+    """The names that a sheet has defined once all its tasks are solved."""
+    monkeypatch.setattr("metaembed_utils.load_sources", lambda: bundled)
+    names = {}
+    for name, source in CODE[path].items():
+        if not name.startswith("check_"):
+            exec(source, names)
+    return names
 
 
-@pytest.mark.parametrize("sheet", SHEETS, ids=lambda path: path.stem)
-def test_solutions_earn_every_point_and_wrong_or_blank_sheets_none(grades, sheet):
-    most = grades[sheet]["right"][1]
-    assert most > 0
-    assert grades[sheet] == {"right": (most, most), "wrong": (0, most), "blank": (0, most)}
+def mistakes(path, task):
+    for right, wrong in WRONG_ANSWERS[task]:
+        assert right in CODE[path][task]
+        yield CODE[path][task].replace(right, wrong)
+
+
+@each_task
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_visible_check_passes_the_solution_and_gives_each_mistake_a_hint(path, task, solved, capsys):
+    visible = re.sub(r"(?s)### BEGIN HIDDEN.*### END HIDDEN TESTS", "", CODE[path][f"check_{task}"])
+    exec(visible, solved)
+    assert capsys.readouterr().out == "All checks passed.\n"
+    assert len(WRONG_ANSWERS[task]) >= 3
+    for source in mistakes(path, task):
+        exec(source, solved)
+        with pytest.raises(AssertionError, match=r"(?s)^Got .*, but expected .*\n\w"):
+            exec(visible, solved)
+            pytest.fail(f"This passes:\n{source}")
+
+
+@each_task
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_hidden_check_passes_the_solution_and_can_fail_alone(path, task, solved):
+    visible, hidden = CODE[path][f"check_{task}"].split("### BEGIN HIDDEN TESTS")
+    exec(visible, solved)
+    exec(hidden, dict(solved))
+    with pytest.raises(AssertionError, match="but expected"):
+        for source in mistakes(path, task):
+            exec(source, solved)
+            exec(hidden, dict(solved))
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "shown"),
+    [
+        (None, 1, "return missing"),
+        (np.nan, 0, "nan"),
+        ([1], [1, 1], r"\[1\]"),
+        ([[1], [1, 2]], [1, 2], r"\[\[1\], \[1, 2\]\]"),
+        ("1", 1, "'1'"),
+        (np.array(["a", "b"]), ["a", "c"], "'b'"),
+    ],
+)
+def test_a_failed_check_shows_what_it_got_and_the_hint(got, expected, shown):
+    with pytest.raises(AssertionError, match=f"{shown}.*\nA hint"):
+        check(got, expected, "A hint")
+    with pytest.raises(AssertionError, match=f"{shown}.*\nA hint"):
+        check_between(got, 0, 2, "A hint")
+
+
+def test_a_right_answer_may_come_in_any_kind_of_sequence():
+    check(np.array(["a", "b"]), ["a", "b"], "")
+    check((["l", "o"], ["lo", "w"]), [("l", "o"), ("lo", "w")], "")
+    check(("cat", np.array([1.0, 2.0])), ("cat", [1, 2]), "")
+    check(np.str_("a"), "a", "")
