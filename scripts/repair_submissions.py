@@ -41,7 +41,7 @@ def candidates(wanted: NotebookNode, before: NotebookNode, cells: Cells) -> Cell
         return marked
     if wanted.cell_type == "markdown":  # a written answer stands under its question
         below = [cell for above, cell in pairwise(cells) if above.source == before.source]
-        return [cell for cell in below if not cell.source.startswith("## ")]
+        return [cell for cell in below if cell.cell_type == "markdown" and not cell.source.startswith("## ")]
     if function := re.match(r"def (\w+)", wanted.source):
         return code_defining(function[1], cells)
     return [cell for cell in cells if cell.source.startswith(wanted.source.partition("\n")[0])]
