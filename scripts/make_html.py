@@ -39,8 +39,8 @@ def render(folder: Path, root: Path = ROOT) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         pages, built = Path(scratch, "pages"), Path(scratch, "built")
         gather(root, pages)
-        sphinx = [sys.executable, "-m", "sphinx", "-M", "html", pages, built, "--quiet", "--fail-on-warning"]
-        subprocess.run(sphinx, check=True)
+        sphinx = [sys.executable, "-m", "sphinx", "-M", "html"]
+        subprocess.run([*sphinx, pages, built, "--quiet", "--fail-on-warning"], check=True)
         shutil.copytree(built / "html", folder, dirs_exist_ok=True)
 
 

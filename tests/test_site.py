@@ -11,6 +11,8 @@ from make_exercises import student_version
 from playwright.sync_api import sync_playwright
 from stamp_address import ROOT, stamp
 
+from metaembed_utils.ensembles.methods import FILL_NAMES, METHODS
+
 LESSONS = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
 
 # Scrolls each code block, table and equation to its right end, as far as a reader could, and lists
@@ -134,6 +136,14 @@ def test_a_dead_link_or_anchor_fails_the_build(tmp_path, capfd):
     complaints = capfd.readouterr().err
     assert "no-such-heading" in complaints and "gone" in complaints and "a-real-heading" not in complaints
     assert not (tmp_path / "site").exists()
+
+
+def test_the_glossary_links_every_method_and_fill_to_a_lesson():
+    rows = (ROOT / "docs/glossary.md").read_text(encoding="utf-8").splitlines()
+    linked = "\n".join(row for row in rows if "](../notebooks/" in row)
+    names = [f'`"{name}"`' for name in METHODS if name != "default"]
+    names += [f'`fill="{name}"`' for name in FILL_NAMES if name != "none"]
+    assert [name for name in names if name not in linked] == []
 
 
 def test_stamping_is_repeatable_and_keeps_the_sheets_fresh(tmp_path):
