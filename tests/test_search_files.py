@@ -64,6 +64,7 @@ def test_every_usual_layout_gives_the_same_task(load, kind):
     [
         FILES["documents"] + "d4\t\n",
         json_lines(FILES["documents"]) + '{"_id": "d4", "title": "", "text": ""}',
+        "text,id\nred fox,d1\nblue whale,d2\ngreen frog,d3\n,d4\n",
     ],
 )
 def test_a_document_may_be_empty(load, documents):

@@ -98,6 +98,17 @@ def test_an_extra_column_of_text_is_not_taken_for_words(file, labels):
     assert mu.load_similarity(path, columns=[1, 2, 3]).to_numpy().tolist() == PAIRS
 
 
+def test_a_column_with_few_values_is_a_label_unless_the_first_may_hold_ids(file):
+    pairs = [[first, second, 1.0] for first, second in zip("uvwxyz", "vwxyzu", strict=True)]
+    for label in ("noun", "some label"):
+        assert (
+            mu.load_similarity(file("".join(f"{a},{b},{label},1\n" for a, b, _ in pairs))).values.tolist()
+            == pairs
+        )
+    with pytest.raises(ValueError, match="no header says which are which"):
+        mu.load_similarity(file("".join(f"p{i},{a},fruit,1\n" for i, a in enumerate("uvwxyz"))))
+
+
 def test_columns_by_their_headings(file):
     path = file("Wort A;Note;Wort B;Streuung\nnull;7,5;NA;1\n#tag;1;$x$;2\n=1+1;0,25;12;3\n")
     assert mu.load_similarity(path, columns=["Wort A", "Wort B", "Note"]).to_numpy().tolist() == PAIRS

@@ -75,6 +75,8 @@ def test_the_user_says_whether_a_doubtful_first_row_is_a_header(load):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("words", [['"', "a"], ['"a"', "b"], ['"a', 'b"'], ["word", "0"], ["1,000", "a,b"]])
+@pytest.mark.parametrize(
+    "words", [['"', "a"], ['""', '"a"'], ['"a"', "b"], ['"a', 'b"'], ["word", "0"], ["1,000", "a,b"]]
+)
 def test_glove_rows_are_not_mistaken_for_a_table(load, words):
     assert load(f"{words[0]} 0.5 1.5\n{words[1]} 2.5 3.5\n") == (words, [[0.5, 1.5], [2.5, 3.5]])

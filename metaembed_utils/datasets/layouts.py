@@ -11,7 +11,7 @@ from .rows import Row
 SEPARATORS = ("\t", ";", ",", "|", " ")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _SECTION = "section|category|type|relation|group"
-_TAG = re.compile("[A-Z]{1,5}|[a-z]")
+_TAG = re.compile("[A-Z]{1,5}|[a-z]|(?i:noun|verb|adj(ective)?|adv(erb)?)s?")
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,10 @@ def unnamed_columns(rows: list[Row], layout: Layout, separator: str) -> tuple[li
         return list(range(count)), count, False
     rating = numeric[0]
     texts = list(zip(*(cells[:rating] for cells in table if NUMBER.fullmatch(cells[rating])), strict=True))
-    first = int(rating >= count and all(cell.isdigit() for cell in texts[0]))  # after row numbers
+    first = int(rating >= count and _are_row_numbers(texts[0]))
     words, between = texts[first : first + count - 1], texts[first + count - 1 :]
-    in_doubt = not all(_is_label(column, words) for column in between)
+    may_be_ids = all(re.search(r"\d", cell) for cell in words[0])
+    in_doubt = any(may_be_ids or not _is_label(column, words) for column in between)
     return [*range(first, first + count - 1), rating], width, in_doubt
 
 
@@ -103,6 +104,10 @@ def _holds_numbers(column: list[str]) -> bool:
     """A header or a fault may be among numbers, and "12" may be among words."""
     are_numbers = [bool(NUMBER.fullmatch(cell)) for cell in column]
     return are_numbers[-1] and 2 * sum(are_numbers) >= len(column)
+
+
+def _are_row_numbers(column: Sequence[str]) -> bool:
+    return len(set(column)) == len(column) > 1 and all(cell.isdigit() for cell in column)
 
 
 def _is_label(column: Sequence[str], words: Sequence[Sequence[str]]) -> bool:

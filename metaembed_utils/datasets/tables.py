@@ -131,9 +131,8 @@ def _read(rows: list[Row], layout: Layout, separator: str) -> _Reading:
         """The wanted cells of a row that fits."""
         cells = [row.cells[i] if i < len(row.cells) else "" for i in places]
         # A title row from a spreadsheet ends in empty cells too, so the first row of all may not.
-        is_empty_text = (
-            layout.may_end_empty and row.ends_empty and bool(reading.has_header or reading.records)
-        )
+        has_text_cell = row.ends_empty or len(row.cells) == width
+        is_empty_text = layout.may_end_empty and has_text_cell and bool(reading.has_header or reading.records)
         has_width = len(row.cells) == width or (len(row.cells) < width and (may_be_short or is_empty_text))
         if not has_width or not all(cells[: count - is_empty_text]):
             return None

@@ -81,7 +81,8 @@ def find_columns(sample: Lines, name: str, header: bool | None, word_column: int
     width = _usual(trailing_numbers(row, separator) for row in rows)
     if not width or not (header or trailing_numbers(first, separator) or trailing_numbers(first)):
         raise unsupported(
-            f"{name}, line {first_number}: expected a word and then its numbers, found {shown(first)}"
+            f"{name}, line {first_number}: expected a word and then its numbers, found {shown(first)}. If that "
+            "is a title, remove it"
         )
     if width > MAX_WIDTH:
         raise ValueError(
@@ -166,7 +167,7 @@ def unquoted(words: list[bytes], separator: bytes) -> list[bytes]:
         return words
     if separator in b" \t":
         # Here a mark may be a word's own. A writer quotes every word, or just those that need it.
-        if not all(re.fullmatch(_QUOTED, word) for word in marked):
+        if b'""' in marked or not all(re.fullmatch(_QUOTED, word) for word in marked):
             return words
         if len(marked) < len(words) and not all(re.search(rb'[" \t]', word[1:-1]) for word in marked):
             return words
