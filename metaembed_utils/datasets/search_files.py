@@ -1,11 +1,11 @@
 """Reading and checking the four files of a user's search task."""
 
-import warnings
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from ..warning import warn
 from .layouts import Layout
 from .tables import read_table
 
@@ -66,10 +66,9 @@ def _clicks(path: File, asked: pd.Series, queries: File) -> pd.DataFrame:
         _check_ids(pairs["query"], path, asked.index, queries)
         pairs = pairs.assign(query=pairs["query"].map(asked))
     elif len(pairs) and pairs["query"].str.fullmatch(r"\S*\d\S*").all():
-        warnings.warn(
+        warn(
             f"{Path(path).name}: its queries, such as {pairs['query'].iloc[0]!r}, look like ids, but they are not in "
-            f"{Path(queries).name} and so are taken as text. If they are ids, add them there.",
-            stacklevel=4,
+            f"{Path(queries).name} and so are taken as text. If they are ids, add them there."
         )
     return pairs[["query", "document"]]
 

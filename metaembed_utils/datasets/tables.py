@@ -1,12 +1,12 @@
 """Reading small tables as people save them: any usual separator, with or without a title or a header."""
 
-import warnings
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from ..warning import warn
 from .layouts import NUMBER, Layout, has_counting_header, named_columns, unnamed_columns
 from .rows import OpenQuoteError, Row, is_json_lines, json_rows, read_text, split_rows, without_empty_columns
 
@@ -41,9 +41,7 @@ def read_table(path: str | PathLike[str], *layouts: Layout) -> pd.DataFrame:
     best = _best_reading(read_text(path), name, layouts)
     _check(best, name)
     for row in best.skipped:
-        warnings.warn(
-            f"{name}, line {row.line}: skipped {row.cells!r:.120} as a title or header.", stacklevel=3
-        )
+        warn(f"{name}, line {row.line}: skipped {row.cells!r:.120} as a title or header.")
     columns = [*best.layout.columns, "section"] if best.layout.has_sections else list(best.layout.columns)
     table = pd.DataFrame(list(best.records.values()), index=list(best.records), columns=columns)
     if best.layout.ends_in_number:

@@ -1,12 +1,12 @@
 """Sentences with part-of-speech tags: MASC, EWT, or any treebank in CoNLL-U."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from ..warning import warn
 from .bundled import bundled_lines
 from .downloads import fetch
 from .rows import read_text
@@ -49,10 +49,9 @@ def load_conllu(path: str | PathLike[str], tags: str = "upos") -> list[Sentence]
     if not sentences:
         raise ValueError(f"{Path(path).name} has no sentences. Is the download complete?")
     if withheld := sum(map(_is_withheld, sentences)):
-        warnings.warn(
+        warn(
             f'{Path(path).name}: in {withheld:,} of {len(sentences):,} sentences every word is "_". Some treebanks '
-            "withhold their text; a tagger learns nothing from these until the words are put back.",
-            stacklevel=2,
+            "withhold their text; a tagger learns nothing from these until the words are put back."
         )
     return sentences
 

@@ -1,6 +1,5 @@
 """Scoring several sets side by side, with coverage and paired intervals."""
 
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +8,7 @@ from gensim.models import KeyedVectors
 
 from ..datasets.benchmarks import TEST_SETS, Benchmarks, benchmark_tables
 from ..vectors.vocabulary import Sets, check_finite, named_sets
+from ..warning import warn
 from .intervals import with_interval
 from .scorer import MIN_ITEMS, IndexedSet, Score, Scorer
 from .split import KINDS, split_scores
@@ -124,10 +124,9 @@ def _warn_of_short_means(results: dict[str, dict[str, Score]]) -> None:
         for title in mean.left_out
     ]
     if short:
-        warnings.warn(
+        warn(
             f'"mean" leaves out {", ".join(dict.fromkeys(short))}: a benchmark needs {MIN_ITEMS} pairs that can '
-            "be scored. See the columns scored and left_out.",
-            stacklevel=3,
+            "be scored. See the columns scored and left_out."
         )
 
 

@@ -1,12 +1,12 @@
 """Finding the columns of a text file that has no word2vec header: GloVe's rows, or a table from pandas or R."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
+from ..warning import warn
 from .limits import MAX_WIDTH
 from .refusals import shown, unsupported
 
@@ -97,10 +97,9 @@ def find_columns(sample: Lines, name: str, header: bool | None, word_column: int
         labels = max(count - width, word_column + 1)
         return Columns(count - labels, separator, labels, word_column, header)
     if separator != b" " and _starts_with_counts([cells[-width:] for cells in table]):
-        warnings.warn(
+        warn(
             f"{name}: the first column of numbers holds whole numbers, unlike the rest, and is read as part of the "
-            "vectors. If it holds counts, remove it; if it holds the words, pass word_column=.",
-            stacklevel=4,
+            "vectors. If it holds counts, remove it; if it holds the words, pass word_column=."
         )
     if _are_numbered(table, width, separator):
         return Columns(width, separator, 2, 1, header)
@@ -152,10 +151,9 @@ def _is_header(sample: Lines, separator: bytes, width: int, name: str) -> bool:
     if among_decimals and width >= (4 if from_zero else 8):
         return True
     if among_decimals and separator != b" ":
-        warnings.warn(
+        warn(
             f"{name}, line {sample[0][0]}: {shown(sample[0][1])} is read as a word and its vector. If it is a "
-            "header, pass header=True.",
-            stacklevel=5,
+            "header, pass header=True."
         )
     return False
 
@@ -183,8 +181,7 @@ def check_has_words(words: list[bytes], columns: Columns, name: str) -> None:
             "with numpy or pandas and use make_vectors(words, array). If these are the words, pass word_column=0."
         )
     if columns.has_header and len(words) > 1 and words[0] == b"0" and words == _counting(0, len(words)):
-        warnings.warn(
+        warn(
             f"{name} seems to have no words, so its row numbers stand for them. If that is right, pass "
-            "word_column=0.",
-            stacklevel=4,
+            "word_column=0."
         )

@@ -1,12 +1,12 @@
 """The one rule for finding a word in a vocabulary: its exact form first, then its folded form."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from ..warning import warn
 from .vocabulary import composed, fold, folded_rows
 
 NEAR_ZERO = 0.05  # of the distinct words asked for
@@ -52,10 +52,9 @@ class Lookup:
             return False
         # A vocabulary often starts with punctuation, so the samples are spread over it.
         samples = list(islice(self.exact, 0, None, max(len(self.exact) // 5, 1)))[:5]
-        warnings.warn(
+        warn(
             f"Set {name!r} knows only {known:,} of the {len(distinct):,} words of {origin}, which has words such as "
             f"{missing[:5]!r:.200}. The set has words such as {samples!r:.200}. Are they in the same language, "
-            "and written the same way?",
-            stacklevel=3,
+            "and written the same way?"
         )
         return True

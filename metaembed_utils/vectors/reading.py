@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import warnings
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import IO
 import numpy as np
 from gensim.models import KeyedVectors
 
+from ..warning import warn
 from .binary_format import read_binary
 from .columns import Columns, check_has_words, find_columns, trailing_numbers, unquoted
 from .limits import MAX_LINE_BYTES, MAX_WIDTH
@@ -120,10 +120,7 @@ def _decoded(raw_words: list[bytes], name: str) -> list[str]:
     words = [word.decode(errors="replace") for word in raw_words]
     pairs = zip(words, raw_words, strict=True)
     if mangled := [word for word, raw in pairs if "\ufffd" in word and word.encode() != raw]:
-        warnings.warn(
-            f"{name}: {len(mangled)} words, such as {mangled[0]!r}, hold bytes that are not UTF-8.",
-            stacklevel=3,
-        )
+        warn(f"{name}: {len(mangled)} words, such as {mangled[0]!r}, hold bytes that are not UTF-8.")
     return words
 
 
@@ -132,8 +129,5 @@ def _without_repeats(words: list[str], vectors: np.ndarray, name: str) -> tuple[
         return words, vectors
     first: dict[str, int] = {}
     repeats = [word for row, word in enumerate(words) if first.setdefault(word, row) != row]
-    warnings.warn(
-        f"{name}: {len(repeats)} rows repeat a word, such as {repeats[0]!r}. The first vector is kept.",
-        stacklevel=3,
-    )
+    warn(f"{name}: {len(repeats)} rows repeat a word, such as {repeats[0]!r}. The first vector is kept.")
     return list(first), vectors[list(first.values())]

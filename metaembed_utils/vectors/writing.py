@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import nullcontext
 from os import PathLike
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from gensim.models import KeyedVectors
 
 from ..progress_bar import progress
+from ..warning import warn
 from ..whole_file import written_whole
 from .arrow import as_arrow
 from .limits import MAX_WIDTH, MAX_WORD_BYTES
@@ -64,7 +64,7 @@ def _without_spaces(words: list[str], filler: str) -> list[str]:
             if written[row] != plain:
                 clashes.append(f"{word!r} is written as {written[row]!r}, since the set has {plain!r} too")
     if clashes:
-        warnings.warn(f"{clashes[0]} ({len(clashes)} such words).", stacklevel=3)
+        warn(f"{clashes[0]} ({len(clashes)} such words).")
     return written
 
 
