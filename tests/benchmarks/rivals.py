@@ -1,4 +1,4 @@
-"""The exact solver, the text reader and the analogy scorer, each beside its usual alternative."""
+"""The exact solver, the text reader and writer, and the analogy scorer, each beside its usual alternative."""
 
 import tempfile
 from pathlib import Path
@@ -44,6 +44,16 @@ def reader() -> list[str]:
     return row("Load 60,000 × 300 text", "gensim", ours, theirs, f"same vectors: {same}")
 
 
+def writer(vectors: KeyedVectors) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = Path(folder, "ours.txt"), Path(folder, "theirs.txt")
+        ours = measure(lambda: mu.save_vectors(vectors, paths[0]), repeats=3)
+        theirs = measure(lambda: vectors.save_word2vec_format(str(paths[1])))
+        same = np.array_equal(*(mu.load_vectors(path).vectors for path in paths))
+    work = f"Save {len(vectors):,} × {vectors.vector_size} text"
+    return row(work, "gensim", ours, theirs, f"same vectors: {same}")
+
+
 def analogies(vectors: KeyedVectors) -> list[str]:
     ours = measure(lambda: mu.evaluate({"set": vectors}, "analogies").loc["set", "analogies"], repeats=3)
     theirs = measure(lambda: vectors.evaluate_word_analogies(bundled_path("benchmarks/analogies.txt"))[1][-1])
@@ -65,7 +75,7 @@ def analogies(vectors: KeyedVectors) -> list[str]:
 
 if __name__ == "__main__":
     bundled = mu.load_sources()
-    rows = [reader(), analogies(bundled["word2vec"]), solver(bundled)]
+    rows = [reader(), writer(bundled["word2vec"]), analogies(bundled["word2vec"]), solver(bundled)]
     report(
         "rivals", ["Work", "Rival", "Seconds", "Rival's seconds", "Times faster", "Peak GB", "Check"], rows
     )
