@@ -56,6 +56,14 @@ def test_with_fewer_rows_than_columns_no_direction_is_made_up():
     assert np.abs(moved @ unseen.T).max() < 1e-4
 
 
+def test_a_column_that_the_target_never_uses_stays_empty():
+    views = encoders(widths=(13, 12), noise=0.2)
+    views["a"][:, 0] += np.random.default_rng(1).normal(scale=0.2, size=600)
+    views["b"] = np.pad(views["b"], [(0, 0), (0, 1)])
+    moved = mu.MetaEmbedding().fit(views).translate(views["a"], "a", "b")
+    assert np.abs(moved[:, -1]).max() < 1e-4
+
+
 def test_a_source_that_never_varies_gives_the_targets_mean():
     views = encoders() | {"a": np.tile(np.eye(12)[0], (600, 1))}
     moved = mu.MetaEmbedding().fit(views).translate(np.eye(12), "a", "b")

@@ -10,6 +10,7 @@ from .linear import Cleaner, LinearMap, power
 from .stack import Stack, spread_sample
 
 MAX_ROWS = 20_000
+NEGLIGIBLE = 1e-5  # of the strongest direction; the moments are stored as float32
 RIDGE = 5.0  # in units of the mean variance
 
 
@@ -30,8 +31,9 @@ def affine_map(pair: Pair, source: slice, target: slice, ridge: float = RIDGE) -
     """
     covariance = pair.covariance.astype(np.float64)
     cross = covariance[source, target]
-    u, _, vt = np.linalg.svd(cross, full_matrices=False)
-    rank = pair.count - 1  # the rows say nothing about further directions, where the SVD is arbitrary
+    u, strengths, vt = np.linalg.svd(cross, full_matrices=False)
+    # Where the rows say nothing, or a column is always zero, the SVD's directions depend on the machine.
+    rank = min(pair.count - 1, np.count_nonzero(strengths > NEGLIGIBLE * strengths[0]))
     values, vectors = np.linalg.eigh(covariance[source, source])
     whitener = (vectors * power(values + ridge * values.mean(), -0.5)) @ vectors.T
     matrix = whitener @ u[:, :rank] @ vt[:rank]
