@@ -66,7 +66,7 @@ def report_overlap(stack: Stack, kept: Members, *, leaves_out: bool, fold_case: 
 
 
 def _listed(stack: Stack, members: Members | list[int]) -> str:
-    return " and ".join(repr(stack.names[i]) for i in members)
+    return " + ".join(repr(stack.names[i]) for i in members)
 
 
 def _words_of(stack: Stack, positions: np.ndarray) -> list[str]:
