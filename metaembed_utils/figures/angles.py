@@ -17,7 +17,7 @@ from .style import GREY, GROUP_COLOURS, finished, styled
 @styled
 def fans(sets: Mapping[str, KeyedVectors], word: str, others: Sequence[str], title: str) -> Figure:
     """For each set, `word` as a level arrow, and each of `others` at its true angle from it."""
-    figure, grid = plt.subplots(1, len(sets), figsize=(4.4 * len(sets), 4.4), squeeze=False)
+    figure, grid = plt.subplots(1, len(sets), figsize=(4.4 * len(sets), 4.8), squeeze=False)
     arc = np.linspace(0, np.pi, 100)
     for axes, (name, vectors) in zip(grid.flat, sets.items(), strict=True):
         axes.plot(np.cos(arc), np.sin(arc), color="0.85", linewidth=1)

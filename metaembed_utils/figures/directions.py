@@ -40,5 +40,5 @@ def cosine_grids(panels: Mapping[str, np.ndarray], words: Sequence[str], title: 
         axes.set_xticks(range(len(words)), words, rotation=90)
         axes.set_yticks(range(len(words)), words)
         axes.set_title(name)
-    figure.colorbar(image, label="cosine", shrink=0.8)
+    figure.colorbar(image, label="cosine", shrink=0.8, extend="min")
     return finished(figure, title)

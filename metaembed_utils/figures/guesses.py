@@ -10,27 +10,31 @@ from gensim.models import KeyedVectors
 from matplotlib.figure import Figure
 
 from ..vectors.vocabulary import unit_rows
-from .labels import spread_labels
+from .labels import label, spread_labels
 from .maps import Groups, put_legend, put_words
 from .style import COLOURS, GREY, finished, styled
 
 
 @styled
-def landing(target: KeyedVectors, groups: Groups, word: str, path: np.ndarray, title: str) -> Figure:
-    """A map of the groups' real vectors, and on the same plane a path of (steps, width) guesses at `word`."""
+def landing(
+    target: KeyedVectors, groups: Groups, word: str, path: Mapping[int, np.ndarray], title: str
+) -> Figure:
+    """A map of the groups' real vectors, and on the same plane the guesses at `word`, by count of examples."""
     words = [w for w in dict.fromkeys(w for group in groups.values() for w in group) if w in target]
     real = unit_rows(target[words])
     centre = real.mean(axis=0)
     plane = np.linalg.svd(real - centre, full_matrices=False)[2][:2].T
     plane *= np.sign((real[0] - centre) @ plane)  # the first group is at the upper right on every machine
     points = pd.DataFrame((real - centre) @ plane, index=words)
-    steps = (unit_rows(path) - centre) @ plane
+    steps = (unit_rows(np.array(list(path.values()))) - centre) @ plane
     points.loc[f"{word}?"] = steps[-1]
 
     figure, axes = plt.subplots(figsize=(7, 5.1))
     for start, end in pairwise(steps):
         axes.plot(*np.transpose([start, end]), color=GREY, linestyle=":", marker="x", markevery=[0])
     put_words(axes, points, groups, highlight=[f"{word}?"])
+    for count, step in zip(path, steps[:-1], strict=False):
+        label(axes, f"{count:,}", step, GREY)
     axes.margins(0.14)
     axes.set(xlabel="first principal direction", ylabel="second principal direction")
     put_legend(figure, groups)

@@ -32,6 +32,8 @@ def point_and_shadows(w: np.ndarray, M: np.ndarray, seen: np.ndarray, title: str
         axes.plot(*point, "*", color="black", markersize=13)
         label(axes, name, point, bold=True)
         axes.set(xlim=(-1.6, 4.2), ylim=(-0.8, 4), aspect="equal", xlabel="first entry of w")
+    right.plot(*w, "*", color=GREY, markersize=13, fillstyle="none")
+    label(right, "the truth", w, GREY)
     left.set(title="Each source sees one shadow of the point", ylabel="second entry of w")
     right.set(title="Shadows with errors still nearly fix the point")
     return spread_labels(finished(figure, title))
