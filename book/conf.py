@@ -18,6 +18,7 @@ html_theme_options = {
     "use_download_button": False,
     "use_fullscreen_button": False,
     "footer_content_items": [],
+    "navbar_persistent": [],  # or there would be two search boxes
 }
 html_static_path = ["course.css"]
 html_css_files = ["course.css"]

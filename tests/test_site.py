@@ -107,8 +107,32 @@ def test_a_reader_walks_from_the_welcome_page_through_the_lessons(site, page):
 
 
 @pytest.mark.slow
-def test_search_finds_a_term(site, page):
-    page.goto((site / "search.html").as_uri() + "?q=Procrustes")
+def test_on_a_phone_the_menu_opens_the_contents(site, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit(page, site / "notebooks/02_conc_and_svd.html")
+    page.locator(".primary-toggle:visible").click()
+    page.locator(".bd-docs-nav").get_by_role("link", name="Glossary").click()
+    page.wait_for_url("**/docs/glossary.html")
+
+
+@pytest.mark.slow
+def test_a_scoreboard_row_opens_the_section_that_shows_it(site, page):
+    visit(page, site / "docs/results.html")
+    links = page.locator("#scoreboard tbody a").evaluate_all("links => links.map(link => link.href)")
+    assert len(links) > 10
+    for link in sorted(set(links)):
+        page.goto(link)
+        assert page.locator(":target table").count(), link
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [390, 1280])
+def test_search_finds_a_term(site, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    visit(page, site / "index.html")
+    page.locator(".search-button__button:visible").last.click()
+    page.keyboard.type("Procrustes\n")
+    page.wait_for_url("**/search.html?*")
     page.locator("#search-results a[href*='notebooks/08_since_2016.html']").first.wait_for()
 
 
