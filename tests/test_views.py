@@ -9,7 +9,7 @@ import pytest
 import torch
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
-from torch.nn.functional import logsigmoid, normalize
+from torch.nn.functional import cross_entropy, logsigmoid, normalize
 from toy_search import WIDTH, make_task, score, toy_models, toy_task
 
 import metaembed_utils as mu
@@ -87,6 +87,35 @@ def test_dssm_learns_and_its_vectors_are_centred_and_of_unit_length():
     assert np.linalg.norm(untrained.vectors.mean(axis=0)) < 0.02
 
 
+def test_dssm_step_for_step():
+    task = toy_task()
+    begun, examples = mv.train_dssm(task, dim=WIDTH, steps=0).encoder, Examples(task)
+    of_word = np.array(
+        [[mv.letter_trigrams(word).count(t) for t in begun.trigrams] for word in examples.words]
+    )
+    first, second = (torch.tensor(weights, requires_grad=True) for weights in (begun.first, begun.second))
+
+    def embed(counts):
+        x = torch.tensor(tf_idf(csr_array(counts @ of_word), begun.idf).toarray())
+        return normalize(torch.tanh(torch.tanh(x @ first) @ second))
+
+    optimiser = torch.optim.Adam([{"params": [first]}, {"params": [second]}])
+    for step in range(3):
+        queries, clicked = examples.batch(512, span_share=0.75)
+        rows, answers = np.unique(clicked, return_inverse=True)
+        for group, rate in zip(optimiser.param_groups, (1e-2, 1e-3), strict=True):
+            group["lr"] = rate * (1 - step / 3)
+        optimiser.zero_grad()
+        cross_entropy(
+            10 * embed(queries) @ embed(examples.documents)[rows].T, torch.tensor(answers)
+        ).backward()
+        optimiser.step()
+    y = embed(examples.documents).detach()
+    np.testing.assert_allclose(
+        mv.train_dssm(task, dim=WIDTH, steps=3).vectors, normalize(y - y.mean(dim=0)), atol=1e-3
+    )
+
+
 def test_the_kept_encoder_is_the_network_that_was_trained():
     task, _, documents = toy_models()
     encoder, words = documents.encoder, task.documents["d3"].split()
@@ -104,6 +133,12 @@ def test_a_word_of_the_click_view_starts_at_its_documents_with_a_length_from_its
     start = mv.train_click_view(SMALL, documents, steps=0)
     np.testing.assert_allclose(start["a"], np.array([1, 2]) / 5**0.5 * np.log(4 / 2.5) / 8, rtol=1e-5)
     np.testing.assert_allclose(start["x"], [np.log(4 / 0.5) / 8, 0], rtol=1e-5)
+
+
+def test_a_words_clicks_count_less_at_the_start_when_queries_have_many():
+    task = make_task({"d1": "a", "d2": "b"}, [("a", "d2")] * 4)
+    start = mv.train_click_view(task, mu.make_vectors(["d1", "d2"], np.eye(2)), steps=0)
+    assert start["a"][1] / start["a"][0] == pytest.approx(4 / 4**0.5)
 
 
 def click_loss(contexts, right, wrong):
@@ -218,6 +253,17 @@ def test_a_tasks_own_tokenizer_and_free_text_reach_every_model(tmp_path, monkeyp
     )
     assert mv.top_results(task, rankers, "S+")[1].tolist() == [2, 2, 2]
     assert not any(ranker(["S+"])[0, 2] for ranker in rankers.values())  # the empty document
+
+
+def test_the_text_and_query_views_have_the_papers_windows(tmp_path, monkeypatch):
+    monkeypatch.setenv("METAEMBED_CACHE", str(tmp_path))
+    task = toy_task()
+    views, _ = mv.train_views(task, dim=4, dssm_steps=0, click_steps=0)
+    text = mv.train_cbow(task.documents.str.split(), window=11, dim=4)
+    queries = [query.split() for query in task.clicks["query"].unique()]
+    query = mv.train_cbow(queries, window=3, dim=4, pad=True, epochs=20, min_count=2)
+    assert np.array_equal(views["text"].vectors, text.vectors)
+    assert np.array_equal(views["query"].vectors, query.vectors)
 
 
 def test_a_task_in_which_no_word_is_repeated_gets_all_its_views(tmp_path, monkeypatch):
