@@ -61,6 +61,13 @@ def test_files_from_the_first_release_give_their_answers():
     np.testing.assert_allclose(indexed(answers["queries"]), answers["new_scores"], atol=1e-4)
 
 
+def test_a_loaded_tagger_tags_real_text_as_it_did(tmp_path):
+    news = mu.load_masc()["newspaper"]
+    tagger, text = mu.FlorsTagger().fit(news[:20]), [[word for word, _ in words] for words in news[20:60]]
+    tagger.save(tmp_path / "tagger.npz")
+    assert mu.FlorsTagger.load(tmp_path / "tagger.npz").predict(text) == tagger.predict(text)
+
+
 def test_a_loaded_tagger_keeps_its_settings_and_is_a_warm_start(tmp_path):
     tagger = mu.FlorsTagger(blocks=["suffix", "left"], C=0.3, tolerance=1e-3).fit(TAGGED)
     tagger.save(tmp_path / "tagger")

@@ -145,6 +145,12 @@ def test_an_embedding_carries_a_tag_to_an_unseen_word(dtype, size):
     assert tagger.predict([["D"], ["c"]]) == [["Y"], ["X"]]
 
 
+def test_unlabelled_text_carries_a_tag_to_an_unseen_word():
+    unlabelled = [["the", "cat"], ["the", "dog"], ["to", "eat"], ["to", "run"]]
+    tagger = mu.FlorsTagger(blocks=["left"]).fit([[("cat", "N")], [("eat", "V")]], unlabelled)
+    assert tagger.predict([["dog"], ["run"]]) == [["N"], ["V"]]
+
+
 def test_an_embedding_of_another_language_gets_a_warning():
     with pytest.warns(UserWarning, match="knows only 0 of the 2 words.*'Haus'.*'house'"):
         mu.FlorsTagger(mu.make_vectors(["house"], [[1, 0]])).fit([[("das", "DET"), ("Haus", "NOUN")]])
