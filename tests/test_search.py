@@ -69,6 +69,7 @@ def test_a_ranker_finds_documents_that_it_was_never_trained_on(tmp_path, monkeyp
     unseen = task.documents[answers.unique()]
     quarter = task.documents.drop(unseen.index).sample(len(task.documents) // 4, random_state=0)
     small = task._replace(documents=quarter, clicks=task.clicks[task.clicks.document.isin(quarter.index)])
+    small = small._replace(free_text=[])  # the bundled free text has every article
     ranker = mv.MVWERanker().fit(small, *mv.train_views(small))
 
     def found(documents):

@@ -1,0 +1,50 @@
+"""Lessons 10 and 11 reach their ends with a student's own settings, texts and models."""
+
+import pytest
+from reruns import rerun
+
+pytestmark = pytest.mark.slow
+
+EXPERIMENTS = [
+    ("10", {"WORD": " Oboe", "SOURCES": ["cbow", "minilm"], "WEIGHT": 0.75, "power": 2}, "oboe"),
+    ("10", {"WORD": "café", "SOURCES": ["t5"], "WEIGHT": 0, "subjects": ["zzyzx"]}, 'stands in for "café"'),
+    ("11", {"SOURCES": ["mpnet", "words", "e5"], "WIDTH": 50, "NEW": "mpnet"}, "have another width"),
+    ("11", {"SOURCES": ["e5"], "WIDTH": 900, "OLD": "words", "third": "mpnet"}, "768 numbers a question"),
+]
+
+
+@pytest.mark.parametrize(("number", "settings", "shown"), EXPERIMENTS)
+def test_a_lesson_reaches_its_end_with_other_settings(number, settings, shown, tmp_path):
+    text = rerun(number, tmp_path, **settings)
+    assert shown in text and "RuntimeWarning" not in text
+
+
+@pytest.fixture
+def encoders():
+    pytest.importorskip("sentence_transformers")
+    from metaembed_utils.datasets.encoders import ENCODERS, load_encoder
+
+    try:
+        for name in ("minilm", "e5"):
+            load_encoder(ENCODERS[name])
+    except OSError:
+        pytest.skip("the Hugging Face hub cannot be reached")
+
+
+def test_a_typed_question_finds_the_banks_questions(encoders, tmp_path):
+    text = rerun("11", tmp_path, QUESTION="The cash machine ate my card")
+    assert "ATM" in text
+
+
+def test_a_typed_question_searches_a_file_of_ones_own(encoders, tmp_path):
+    lines = [
+        "Knead the dough.",
+        "",
+        "Cats purr.",
+        "The train is late.",
+        "Violins have four strings.",
+        "Cats purr.",
+    ]
+    (tmp_path / "mine.txt").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    text = rerun("11", tmp_path, QUESTION="How do I bake bread?", TEXTS="mine.txt")
+    assert text.index("Knead the dough.") < min(text.index(line) for line in lines[2:])
