@@ -97,7 +97,12 @@ def test_01_with_other_words_and_sizes(tmp_path):
 @pytest.mark.slow
 def test_05_with_other_views_and_an_unknown_query(tmp_path):
     settings = {"QUERY": "zzyzx", "EXTRA_VIEWS": ["spacy"], "WIDTH": 16, "STEPS": 40, "DOCUMENTS": 300}
-    shows(rerun("05", tmp_path, **settings, one_scale=False, draws=64), "300 documents", "spacy: ", "my BM25")
+    shows(
+        rerun("05", tmp_path, **settings, one_scale=False, share_noise=False),
+        "300 documents",
+        "spacy: ",
+        "my BM25",
+    )
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from .style import GREY, MARKERS, colour, finished, styled
 def leanings(table: pd.DataFrame, xlabel: str) -> Figure:
     """A row for each word and a mark for each set. The last column is the sets' combination."""
     table = table.sort_values(table.columns[-1])
-    figure, axes = plt.subplots(figsize=(7, 1.6 + 0.24 * len(table)))
+    figure, axes = plt.subplots(figsize=(8.5, 1.6 + 0.24 * len(table)))
     for name, marker in zip(table.columns[:-1], MARKERS[1:], strict=False):
         axes.plot(table[name], table.index, marker, color=colour(name), markersize=5, label=name)
     axes.plot(
@@ -21,8 +21,8 @@ def leanings(table: pd.DataFrame, xlabel: str) -> Figure:
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.grid(axis="y", alpha=0.25)
     axes.set(xlabel=xlabel, ylabel="word")
-    axes.legend(loc="lower right")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     same = np.sign(table.iloc[:, -1]) == np.sign(table.iloc[:, :-1].mean(axis=1))
     return finished(
-        figure, f"The combination leans the same way as its sources for {same.sum()} of {len(table)} words"
+        figure, f"The combination leans as its sources do on average, for {same.sum()} of {len(table)} words"
     )

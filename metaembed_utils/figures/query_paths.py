@@ -30,6 +30,7 @@ def query_paths(
         cosines = documents.vectors @ so_far[-1, i]
         place = (cosines >= cosines[documents.key_to_index[name]]).sum()
         axes.plot(*path.T, color=colour, marker=".", markersize=4, linewidth=1.2)
+        axes.plot(*path[0], color=colour, marker="x", markersize=8, markeredgewidth=2)
         axes.plot(*path[-1], color=colour, marker="o", markersize=8, label=f"“{shortened(query, 40)}”")
         x, y = own[i] @ plane
         axes.plot(x, y, color=colour, marker="s", markersize=10)

@@ -51,5 +51,5 @@ def moving_pairs(panels: Mapping[str, tuple[pd.DataFrame, np.ndarray]], step: in
             label(axes, _names(pairs)[i], (ratings[i], start[i]), "black")
         first, last = (100 * spearmanr(cosines, ratings)[0] for cosines in (start, now))
         axes.set(title=f"{name}: Spearman {first:.0f} → {last:.0f}", xlabel="people's rating")
-    grid[0, 0].set_ylabel(f"cosine after {step} steps (a tail ends where it began)")
+    grid[0, 0].set_ylabel(f"cosine after {step} steps")
     return spread_labels(finished(figure, "The training pairs fall into line; the others move much less"))
