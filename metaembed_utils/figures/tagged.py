@@ -48,7 +48,8 @@ def tag_map(vectors: KeyedVectors, training: Tagged, tags: Sequence[str], word: 
 
     The starred word has no say in the plane. If the treebank lacks a tag, its tags with most words stand in.
     """
-    word, usual = word.lower(), {}
+    word = word.lower()
+    usual: dict[str, str] = {}
     tokens = Counter((form.lower(), tag) for sentence in training for form, tag in sentence)
     for (form, tag), _ in tokens.most_common():
         if form in vectors and len(form) > 1 and form != word:
