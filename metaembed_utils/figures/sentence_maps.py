@@ -50,9 +50,8 @@ def queries_on_index(
     title: str,
 ) -> Figure:
     """The index's map, drawn faintly under each named array of queries."""
-    figure, grid = plt.subplots(
-        1, len(panels), figsize=(0.4 + 3.2 * len(panels), 3.9), squeeze=False, sharex=True, sharey=True
-    )
+    size = (0.4 + 4.2 * len(panels), 4.2)
+    figure, grid = plt.subplots(1, len(panels), figsize=size, squeeze=False, sharex=True, sharey=True)
     plane = _plane(index)
     for axes, (name, queries) in zip(grid.flat, panels.items(), strict=True):
         _put_questions(axes, index @ plane, index_intents, markersize=3.5, alpha=0.2)
@@ -71,7 +70,7 @@ def cosine_spreads(panels: Mapping[str, Mapping[str, np.ndarray]], title: str) -
             cosines = (rows @ rows.T)[np.triu_indices(len(rows), k=1)]
             percent = 100 * np.histogram(cosines, edges)[0] / len(cosines)
             label = f"{name}: {cosines.mean():z.2f} ± {cosines.std():.2f}"
-            axes.stairs(percent, edges, color=colour(name), fill=True, alpha=0.6, label=label)
+            axes.stairs(percent, edges, color=colour(name), linewidth=2, label=label)
         axes.set(title=heading, xlabel="cosine between two questions")
         axes.legend(loc="upper left")
     grid[0, 0].set_ylabel("percent of pairs")
