@@ -54,6 +54,18 @@ def test_one_source_words_keep_their_analogies(bundled):
     assert gains["gcca"] < -3 < 0 < gains["default"]
 
 
+def test_a_direction_that_marks_one_source_words_does_not_draw_them_together():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(3000, 30))
+    words = [f"w{i}" for i in range(3000)]
+    marked = truth.copy()
+    marked[2000:, 0] += 3
+    sets = [mu.make_vectors(words, marked), mu.make_vectors(words[:2000], truth[:2000])]
+    in_the_meta = np.linalg.norm(mu.combine(sets, dim=30)[words[2000:]].mean(axis=0))
+    in_the_source = np.linalg.norm(mu.unit_rows(marked[2000:]).mean(axis=0))
+    assert in_the_meta < 0.8 * in_the_source
+
+
 def test_a_set_that_many_words_depend_on_gets_more_weight(toy):
     rng, shared = np.random.default_rng(0), mu.shared_words(toy)
     base = {name: mu.restrict(one, shared) for name, one in toy.items()}
@@ -85,9 +97,10 @@ def tiny(toy):
     return mu.make_vectors([*words, "twin"], toy["c"][[*words, "w100"]] * np.arange(1, 13))
 
 
-def test_a_set_with_few_shared_words_costs_the_default_nothing(toy, tiny):
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_set_with_few_shared_words_costs_the_default_nothing(toy, tiny, is_first):
     with pytest.warns(UserWarning, match="only 10 words. The limit is 'tiny'.*'tiny' has \\['w100'"):
-        model = mu.MetaEmbedding().fit(toy | {"tiny": tiny})
+        model = mu.MetaEmbedding().fit({"tiny": tiny} | toy if is_first else toy | {"tiny": tiny})
     meta, without = model.transform(toy | {"tiny": tiny}), mu.combine(toy)
     assert model.weights_["tiny"] == 0
     np.testing.assert_allclose(meta[without.index_to_key], without.vectors, atol=1e-3)

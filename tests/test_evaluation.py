@@ -107,6 +107,8 @@ def test_bad_arguments(toy, options, message):
 )
 def test_the_interval_decides_a_verdict(low, high, expected):
     assert mu.verdict("c", "p", {"gain": 0.5, "gain_low": low, "gain_high": high})["verdict"] == expected
+    shifted = {"gain": 2.5, "gain_low": low + 2, "gain_high": high + 2}
+    assert mu.verdict("c", "p", shifted, above=2)["verdict"] == expected
 
 
 def rated(vectors, count, words=None, seed=0):

@@ -166,3 +166,36 @@ def test_dev_pairs_use_the_same_form_of_a_word_as_evaluate(toy):
     }
     weights = mu.choose_weights(capitals_first, dev, method="conc")
     assert weights == pytest.approx(mu.choose_weights(toy, dev, method="conc"), abs=1e-4)
+
+
+def test_all_but_the_top_removes_a_direction_for_each_hundred_of_width():
+    rng = np.random.default_rng(0)
+    arrays = [rng.normal(size=(400, width)) for width in (210, 60)]
+    cleaned = mu.combine(arrays, "conc", all_but_the_top=True)
+    assert [np.linalg.matrix_rank(part, 1e-3) for part in np.hsplit(cleaned, [210])] == [208, 60]
+
+
+def test_procrustes_follows_the_set_that_weighs_most(toy):
+    meta = mu.combine(toy, "procrustes", weights={"c": 1000}, fill="none")
+    np.testing.assert_allclose(cosines(meta.vectors), cosines(blocks(toy)[2]), atol=0.01)
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_weight_on_vectors_is_the_root_of_a_weight_on_errors(toy, labelled):
+    words = mu.shared_words(toy)
+    dev = pd.DataFrame({"word1": words[:100], "word2": words[100:]})
+    dev["similarity"] = [toy["a"].similarity(*p) + 0.5 * toy["b"].similarity(*p) for p in dev.to_numpy()]
+    on_vectors, on_errors = (
+        pd.Series(mu.choose_weights(toy, dev if labelled else None, method=method))
+        for method in ("svd", "1ton")
+    )
+    assert np.ptp(on_errors) > 0.1, "weights of 1 would equal their own roots"
+    np.testing.assert_allclose(on_vectors**2, on_errors)
+
+
+def test_a_copy_of_noise_does_not_vouch_for_it(toy):
+    noise = mu.make_vectors(toy["c"].index_to_key, np.random.default_rng(0).normal(size=(200, 8)))
+    once = mu.choose_weights(toy | {"noise": noise}, method="1ton")
+    twice = mu.choose_weights(toy | {"noise": noise, "copy": noise}, method="1ton")
+    together = (twice["noise"] + twice["copy"]) / twice["a"]
+    assert together == pytest.approx(once["noise"] / once["a"], rel=0.01)

@@ -10,6 +10,7 @@ from toy_search import WIDTH, make_task, score, toy_models
 
 import metaembed_utils as mu
 from metaembed_utils import multiview as mv
+from metaembed_utils.multiview.baselines import _regression_weights
 from metaembed_utils.multiview.examples import Examples
 from metaembed_utils.multiview.inputs import ViewInputs
 from metaembed_utils.multiview.network import Tower
@@ -41,6 +42,16 @@ def test_weighted_means_are_centred_and_use_idf_except_in_the_click_view():
 
 def inputs_of(task, views, **settings):
     return ViewInputs.of_views(views, Examples(task), **settings)
+
+
+def test_reg_averages_its_error_over_clicks_so_doubling_them_changes_nothing():
+    task, views, documents = toy_models()
+    doubled = task._replace(clicks=pd.concat([task.clicks] * 2))
+    once, twice = (
+        _regression_weights(inputs_of(one, views), Examples(one), documents.vectors)
+        for one in (task, doubled)
+    )
+    np.testing.assert_allclose(once, twice, rtol=1e-4)
 
 
 def test_the_baselines_equal_their_definitions():
