@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import metaembed_utils as mu
-from metaembed_utils.ensembles import stack
+from metaembed_utils.ensembles import anchors, stack
 
 WEIGHTS = {"a": 3, "c": 0.5}
 
@@ -134,10 +134,12 @@ def test_a_fill_applies_the_shared_words_map_to_the_completed_vectors(toy, metho
         assert least_error_with(completed.vectors, extended.vectors) < 1e-6
 
 
-def test_chunk_size_does_not_change_the_result(bundled, monkeypatch):
+@pytest.mark.parametrize("method", ["1ton+", "default"])
+def test_chunk_size_does_not_change_the_result(bundled, monkeypatch, method):
     sets = {
         name: mu.restrict(bundled[name], bundled[name].index_to_key[:4000]) for name in ("word2vec", "cbow")
     }
-    whole = mu.combine(sets, "1ton+", dim=10)
+    whole = mu.combine(sets, method, dim=10)
     monkeypatch.setattr(stack, "CHUNK_NUMBERS", 1)
-    np.testing.assert_allclose(mu.combine(sets, "1ton+", dim=10).vectors, whole.vectors, atol=1e-3)
+    monkeypatch.setattr(anchors, "SEARCH_ROWS", 100)
+    np.testing.assert_allclose(mu.combine(sets, method, dim=10).vectors, whole.vectors, atol=1e-3)

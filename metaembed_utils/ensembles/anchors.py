@@ -13,7 +13,7 @@ from .stack import Group, Members, Stack, columns_of
 
 RIDGE = 0.1  # as in MutualLearning
 OVERSHOOT = 1.15  # a mean of vectors is shorter than one of them; this restores some of the length
-SEARCH_SCALE = 16  # a search visits every cell once for each chunk, so its chunks are large
+SEARCH_ROWS = 120_000  # a search visits every cell once for each chunk, so its chunks are large
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,16 @@ class Anchors:
     def neighbour_shares(self, stack: Stack, i: int, positions: np.ndarray) -> csr_array:
         """(words, anchors): a matrix that averages each word's nearest anchors, as set i sees them."""
         words = Group((i,), positions, columns_of(stack.widths, (i,)))
-        cells, chunks = self.cells[self.sets.index(i)], stack.chunks(words, "Neighbours", SEARCH_SCALE)
-        return vstack([cells.neighbour_shares(rows, self._rows[i]) for _, rows in chunks], format="csr")
+        cells, anchors = self.cells[self.sets.index(i)], self._rows[i]
+
+        def search(_: slice, rows: np.ndarray) -> csr_array:
+            return cells.neighbour_shares(rows, anchors)
+
+        return vstack(stack.on_all_cores(words, search, "Neighbours", SEARCH_ROWS), format="csr")
 
     def guess(self, members: Members, rows: np.ndarray, shares: csr_array) -> np.ndarray:
         """The neighbours' mean meta-vector, plus the linear image of the step from them to the word."""
-        guesses = self._steps(members, rows, shares) @ self._regression(members)
+        guesses = self._steps(members, rows, shares) @ self.regression(members)
         guesses += shares @ self._targets
         return guesses
 
@@ -58,7 +62,7 @@ class Anchors:
         stretched = OVERSHOOT * shares
         return rows - np.hstack([stretched @ self._rows[i] for i in members])
 
-    def _regression(self, members: Members) -> np.ndarray:
+    def regression(self, members: Members) -> np.ndarray:
         """The ridge regression from the members' columns to the meta-vector."""
         if members not in self._regressions:
             widths = np.array([one.shape[1] for one in self.rows])

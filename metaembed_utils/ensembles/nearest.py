@@ -39,12 +39,13 @@ class Cells:
 
     def neighbour_shares(self, rows: np.ndarray, anchors: np.ndarray) -> csr_array:
         """(rows, anchors): a matrix that averages each row's five nearest anchors."""
-        cell_of_row = (rows @ self.centres.T).argmax(axis=1)
+        parts = np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
+        cell_of_row = np.concatenate([(part @ self.centres.T).argmax(axis=1) for part in parts])
         found = np.zeros((len(rows), NEIGHBOURS), dtype=np.int32)
         shares = np.zeros((len(rows), NEIGHBOURS), dtype=np.float32)
         for cell in np.unique(cell_of_row):
             asking = np.flatnonzero(cell_of_row == cell)
-            listed = np.flatnonzero(np.unpackbits(self.lists[cell]))
+            listed = np.flatnonzero(np.unpackbits(self.lists[cell]).view(bool))
             candidates = anchors[listed].T
             for start in range(0, len(asking) if len(listed) else 0, ROWS_AT_ONCE):
                 part = asking[start : start + ROWS_AT_ONCE]

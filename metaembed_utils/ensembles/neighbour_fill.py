@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .anchors import Anchors
 from .linear import RowMap, normalize
@@ -65,10 +66,18 @@ class NeighbourFilled:
         shares = anchors.neighbour_shares(stack, leader, np.concatenate([one.positions for one in groups]))
         done = 0
         for group in groups:
-            for positions, rows in stack.chunks(group, "Filling"):
-                guesses = anchors.guess(group.members, rows, shares[done : done + len(rows)])
-                vectors[positions] = normalize(guesses) if self.unit else guesses
-                done += len(rows)
+            self._fill(stack, group, anchors, shares[done : done + len(group.positions)], vectors)
+            done += len(group.positions)
+
+    def _fill(
+        self, stack: Stack, group: Group, anchors: Anchors, shares: csr_array, vectors: np.ndarray
+    ) -> None:
+        def fill_part(part: slice, rows: np.ndarray) -> None:
+            guesses = anchors.guess(group.members, rows, shares[part])
+            vectors[group.positions[part]] = normalize(guesses) if self.unit else guesses
+
+        anchors.regression(group.members)  # solved once here, and not by every thread
+        stack.on_all_cores(group, fill_part, "Filling")
 
 
 def neighbour_filled(
