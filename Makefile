@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-NBVAL := METAEMBED_STRICT=1 $(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
+PYTEST := $(BIN)/pytest -n 2
+# loadscope keeps all the cells of a notebook in one process.
+NBVAL := METAEMBED_STRICT=1 $(PYTEST) --dist loadscope --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
 
 .PHONY: lab setup test replicate check notebooks exercises html full bench
 
@@ -18,12 +20,12 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 test: check  ## The package's tests, then the lessons under strict nbval
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 	$(NBVAL) notebooks/[0-9]*.ipynb
 
 replicate: $(READY)  ## The replications under strict nbval, then the slow tests
 	$(NBVAL) notebooks/replication/[0-9]*.ipynb
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 check: $(READY)  ## Style, types and import direction
 	$(BIN)/ruff check .
