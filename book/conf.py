@@ -1,6 +1,7 @@
 """Sphinx's settings for the site. scripts/make_html.py gathers the pages and builds it."""
 
 import re
+from base64 import b64encode
 from urllib.parse import unquote
 
 import nbformat
@@ -22,7 +23,7 @@ html_theme_options = {
 }
 html_static_path = ["course.css"]
 html_css_files = ["course.css"]
-html_sourcelink_suffix = ""  # so that a downloaded notebook ends in .ipynb
+html_copy_source = False
 
 LINK_TO_SECTION = re.compile(r"\]\((?!https?:)([^)#\s]*)#([^)\s]+)\)")
 
@@ -54,9 +55,11 @@ def prepare_page(app: Sphinx, name: str, source: list[str]) -> None:
 
 def add_download_link(app: Sphinx, name: str, template: str, context: dict, doctree: object) -> None:
     if name.startswith("notebooks/"):
-        address = context["pathto"](f"_sources/{name}.ipynb", resource=True)
-        link = f'<p class="get-notebook"><a href="{address}" download>Download this notebook</a></p>'
-        context["body"] = link + context["body"]
+        # The link holds the file itself. On a site opened from disk, a browser may only display a linked file.
+        path = app.srcdir / f"{name}.ipynb"
+        address = "data:application/octet-stream;base64," + b64encode(path.read_bytes()).decode()
+        link = f'<a href="{address}" download="{path.name}">Download this notebook</a>'
+        context["body"] = f'<p class="get-notebook">{link}</p>' + context["body"]
 
 
 def setup(app: Sphinx) -> None:

@@ -157,7 +157,7 @@ EXPERIMENTS = [
     ("04", {"WORD": "bank", "TARGET": "cbow", "WEIGHTS": {"spacy": 3}, "WIDTH": 50}, "guess at “bank”"),
     ("04", {"WORD": "zzyzx", "SOURCES": ["word2vec"], "WIDTH": 900}, "No helping set knows “zzyzx”"),
     ("08", {"WORD": "zzyzx", "SOURCES": ["cbow", "t5"], "WIDTH": 900}, "is not known to cbow alone"),
-    ("08", {"WORD": "cello", "SOURCES": ["word2vec", "t5", "spacy"], "WIDTH": 50}, "“cello” borrows from"),
+    ("08", {"WORD": "viola", "SOURCES": ["word2vec", "t5", "spacy"], "WIDTH": 50}, "“viola” borrows from"),
 ]
 
 
