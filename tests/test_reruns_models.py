@@ -9,7 +9,11 @@ EXPERIMENTS = [
     ("10", {"WORD": " Oboe", "SOURCES": ["cbow", "minilm"], "WEIGHT": 0.75, "power": 2}, "oboe"),
     ("10", {"WORD": "café", "SOURCES": ["t5"], "WEIGHT": 0, "subjects": ["zzyzx"]}, 'stands in for "café"'),
     ("11", {"SOURCES": ["mpnet", "words", "e5"], "WIDTH": 50, "NEW": "mpnet"}, "have another width"),
-    ("11", {"SOURCES": ["mpnet"], "WIDTH": 900, "OLD": "words", "third": "e5"}, "768 numbers a question"),
+    (
+        "11",
+        {"SOURCES": ["e5", "words"], "WIDTH": 900, "OLD": "words", "third": "mpnet"},
+        "684 numbers a question",
+    ),
 ]
 
 
