@@ -31,12 +31,22 @@ def test_the_cells_find_most_of_the_true_neighbours(bundled):
     vectors = mu.unit_rows(bundled["cbow"].vectors[:8300] - bundled["cbow"].vectors.mean(axis=0))
     anchors, rows = vectors[:8000], vectors[8000:]
     cells = Cells.around(anchors)
-    assert len(cells.centres) > 200
+    assert np.unpackbits(cells.lists, axis=1).sum(axis=1).max() < 1100
     shares = cells.neighbour_shares(rows, anchors).toarray()
     truth = np.argsort(-rows @ anchors.T, axis=1)[:, :5]
     assert (
         np.take_along_axis(shares, truth, axis=1) > 0
     ).mean() > 0.65  # an eighth of the anchors are compared
+
+
+def test_an_anchor_far_from_every_centre_is_still_found():
+    rng = np.random.default_rng(0)
+    anchors = rng.normal(size=(5000, 20)).astype(np.float32)
+    anchors[:, 0] += 10
+    anchors[1:4, 0] -= 10
+    anchors = mu.unit_rows(anchors)
+    shares = Cells.around(anchors).neighbour_shares(anchors[1:4], anchors).toarray()
+    assert (shares[:, 1:4].diagonal() > 0).all()
 
 
 def test_one_source_words_keep_their_analogies(bundled):
@@ -54,13 +64,16 @@ def test_one_source_words_keep_their_analogies(bundled):
     assert gains["gcca"] < -3 < 0 < gains["default"]
 
 
-def test_a_direction_that_marks_one_source_words_does_not_draw_them_together():
+@pytest.mark.parametrize("knowers", [1, 2])
+def test_a_direction_that_marks_rare_words_does_not_draw_them_together(knowers):
     rng = np.random.default_rng(0)
     truth = rng.normal(size=(3000, 30))
     words = [f"w{i}" for i in range(3000)]
     marked = truth.copy()
     marked[2000:, 0] += 3
-    sets = [mu.make_vectors(words, marked), mu.make_vectors(words[:2000], truth[:2000])]
+    # Each set that knows the rare words has the mark in another column.
+    sets = [mu.make_vectors(words, np.roll(marked, i, axis=1)) for i in range(knowers)]
+    sets.append(mu.make_vectors(words[:2000], truth[:2000]))
     in_the_meta = np.linalg.norm(mu.combine(sets, dim=30)[words[2000:]].mean(axis=0))
     in_the_source = np.linalg.norm(mu.unit_rows(marked[2000:]).mean(axis=0))
     assert in_the_meta < 0.8 * in_the_source

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import metaembed_utils as mu
-from metaembed_utils.ensembles import anchors, stack
+from metaembed_utils.ensembles import neighbour_fill, stack
 
 WEIGHTS = {"a": 3, "c": 0.5}
 
@@ -141,5 +141,5 @@ def test_chunk_size_does_not_change_the_result(bundled, monkeypatch, method):
     }
     whole = mu.combine(sets, method, dim=10)
     monkeypatch.setattr(stack, "CHUNK_NUMBERS", 1)
-    monkeypatch.setattr(anchors, "SEARCH_ROWS", 100)
+    monkeypatch.setattr(neighbour_fill, "NUMBERS_AT_ONCE", 30_000)
     np.testing.assert_allclose(mu.combine(sets, method, dim=10).vectors, whole.vectors, atol=1e-3)

@@ -1,19 +1,18 @@
 """Anchors: words whose meta-vectors are well founded, and from which other words' are guessed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from ..vectors.vocabulary import unit_rows
 from .linear import ridge_solve
 from .nearest import Cells
-from .stack import Group, Members, Stack, columns_of
+from .stack import Members, Stack, blocks_of, columns_of, spread_sample
 
 RIDGE = 0.1  # as in MutualLearning
 OVERSHOOT = 1.15  # a mean of vectors is shorter than one of them; this restores some of the length
-SEARCH_ROWS = 120_000  # a search visits every cell once for each chunk, so its chunks are large
+DRIFT_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -24,53 +23,47 @@ class Anchors:
     rows: list[np.ndarray]  # (n, d) for each of these
     cells: list[Cells]  # for a search in each of these
     targets: np.ndarray  # (n, dim): the meta-vectors
-    drift: np.ndarray | None = None  # (d,): a unit direction that steps may not take
+    drift: np.ndarray | None = None  # (all their d,): for each set, a direction that steps may not take
     _regressions: dict[Members, np.ndarray] = field(default_factory=dict, metadata={"saved": False})
 
     @classmethod
-    def of(cls, stack: Stack, sets: Members, positions: np.ndarray, targets: np.ndarray) -> "Anchors":
-        rows = [stack.read((i,), positions) for i in sets]
-        cells = [Cells.around(one) for one in rows]
-        return cls(list(sets), [one.astype(np.float16) for one in rows], cells, targets.astype(np.float16))
+    def of(
+        cls, stack: Stack, sets: Members, positions: np.ndarray, targets: np.ndarray, others: np.ndarray
+    ) -> "Anchors":
+        """`others` marks the words that are to be guessed from these anchors."""
+        rows, cells, drifts = [], [], []
+        for i in sets:
+            anchors = stack.read((i,), positions)
+            sample = spread_sample(np.flatnonzero(others & (stack.rows[i] >= 0)), DRIFT_SAMPLE)
+            rows.append(anchors.astype(np.float16))
+            cells.append(Cells.around(anchors))
+            drifts.append(_drift(stack.read((i,), sample), anchors, cells[-1]))
+        return cls(list(sets), rows, cells, targets.astype(np.float16), np.concatenate(drifts))
 
-    def neighbour_shares(self, stack: Stack, i: int, positions: np.ndarray) -> csr_array:
-        """(words, anchors): a matrix that averages each word's nearest anchors, as set i sees them."""
-        words = Group((i,), positions, columns_of(stack.widths, (i,)))
-        cells, anchors = self.cells[self.sets.index(i)], self._rows[i]
+    def guess(self, rows: dict[int, np.ndarray], leader: int) -> np.ndarray:
+        """The neighbours' mean meta-vector, plus the linear image of the step from them to the word.
 
-        def search(_: slice, rows: np.ndarray) -> csr_array:
-            return cells.neighbour_shares(rows, anchors)
-
-        return vstack(stack.on_all_cores(words, search, "Neighbours", SEARCH_ROWS), format="csr")
-
-    def guess(self, members: Members, rows: np.ndarray, shares: csr_array) -> np.ndarray:
-        """The neighbours' mean meta-vector, plus the linear image of the step from them to the word."""
-        guesses = self._steps(members, rows, shares) @ self.regression(members)
+        `rows` has the words' vectors in each set that knows them. Neighbours are sought in the set `leader`.
+        """
+        shares = self.cells[self.sets.index(leader)].neighbour_shares(rows[leader], self._rows[leader])
+        stretched = OVERSHOOT * shares
+        steps = np.hstack([one - stretched @ self._rows[i] for i, one in rows.items()])
+        guesses = steps @ self.regression(tuple(rows))
         guesses += shares @ self._targets
         return guesses
 
-    def without_drift(self, stack: Stack, positions: np.ndarray) -> "Anchors":
-        """For anchors of one set. These words, which only that set knows, tend to step the same way.
-
-        That way says "rare" or "foreign". Left in, it would draw all such words together.
-        """
-        [i] = self.sets
-        steps = self._steps((i,), stack.read((i,), positions), self.neighbour_shares(stack, i, positions))
-        return replace(self, drift=unit_rows(steps.mean(axis=0)), _regressions={})
-
-    def _steps(self, members: Members, rows: np.ndarray, shares: csr_array) -> np.ndarray:
-        stretched = OVERSHOOT * shares
-        return rows - np.hstack([stretched @ self._rows[i] for i in members])
-
     def regression(self, members: Members) -> np.ndarray:
-        """The ridge regression from the members' columns to the meta-vector."""
+        """The ridge regression from the members' columns to the meta-vector, blind to their drift."""
         if members not in self._regressions:
             widths = np.array([one.shape[1] for one in self.rows])
-            columns = columns_of(widths, tuple(self.sets.index(i) for i in members))
+            places = tuple(self.sets.index(i) for i in members)
+            columns = columns_of(widths, places)
             gram, cross = self._moments
             solved = ridge_solve(gram[np.ix_(columns, columns)], cross[columns], RIDGE)
             if self.drift is not None:
-                solved -= np.outer(self.drift, self.drift @ solved)
+                for block in blocks_of(widths[list(places)]):
+                    drift = self.drift[columns[block]]
+                    solved[block] -= np.outer(drift, drift @ solved[block])
             self._regressions[members] = solved.astype(np.float32)
         return self._regressions[members]
 
@@ -86,3 +79,14 @@ class Anchors:
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:
         joined = np.hstack(list(self._rows.values()))
         return joined.T @ joined, joined.T @ self._targets
+
+
+def _drift(rows: np.ndarray, anchors: np.ndarray, cells: Cells) -> np.ndarray:
+    """The way in which these words tend to step from their neighbours: a unit vector, or zeros if they are few.
+
+    That way says "rare" or "foreign". Left in, it would draw all such words together.
+    """
+    if len(rows) < DRIFT_SAMPLE / 2:
+        return np.zeros(rows.shape[1], dtype=np.float32)
+    steps = rows - OVERSHOOT * cells.neighbour_shares(rows, anchors) @ anchors
+    return unit_rows(steps.mean(axis=0))

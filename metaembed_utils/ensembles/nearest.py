@@ -9,14 +9,15 @@ from .linear import normalize
 
 NEIGHBOURS = 5
 FADE = 0.002  # in cosine
-ANCHORS_PER_CELL = 32
-CELLS_PER_ANCHOR = 32
-ROWS_AT_ONCE = 512  # their cosines then stay in the processor's cache
+ANCHORS_PER_CELL = 128  # a visit to a cell copies its list, so many small cells are slower
+LIST_LENGTH = 1024
+K_MEANS_STEPS = 3
+ROWS_AT_ONCE = 128  # their cosines then stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Space split into cells around centres. Each anchor is listed in the cells nearest to it.
+    """Space split into cells around centres. Each cell lists the anchors nearest to its centre.
 
     A vector is compared with the centres, and then with its own cell's list: about a thousand anchors.
     """
@@ -26,21 +27,21 @@ class Cells:
 
     @classmethod
     def around(cls, anchors: np.ndarray) -> "Cells":
-        if len(anchors) <= 2 * ANCHORS_PER_CELL * CELLS_PER_ANCHOR:  # few enough to compare with all
+        if len(anchors) <= 2 * LIST_LENGTH:  # few enough to compare with all
             return cls(anchors[:1].copy(), np.packbits(np.ones((1, len(anchors)), dtype=bool), axis=1))
-        # One step of k-means, from evenly spaced anchors.
-        starts = anchors[::ANCHORS_PER_CELL]
-        owners = (anchors @ starts.T).argmax(axis=1)
-        members = csr_array((np.ones(len(anchors), np.float32), (owners, np.arange(len(anchors)))))
-        centres = normalize(members @ anchors)
-        cosines = anchors @ centres.T
-        least = np.sort(cosines, axis=1)[:, -min(CELLS_PER_ANCHOR, len(centres))]
-        return cls(centres, np.packbits(least <= cosines.T, axis=1))
+        every_anchor, centres = np.arange(len(anchors)), anchors[::ANCHORS_PER_CELL]
+        for _ in range(K_MEANS_STEPS):
+            owners = (anchors @ centres.T).argmax(axis=1)
+            members = csr_array((np.ones(len(anchors), np.float32), (owners, every_anchor)))
+            centres = normalize(members @ anchors)
+        cosines = centres @ anchors.T
+        listed = cosines >= np.partition(cosines, -LIST_LENGTH, axis=1)[:, [-LIST_LENGTH]]
+        listed[cosines.argmax(axis=0), every_anchor] = True  # even an anchor that is far from every centre
+        return cls(centres, np.packbits(listed, axis=1))
 
     def neighbour_shares(self, rows: np.ndarray, anchors: np.ndarray) -> csr_array:
         """(rows, anchors): a matrix that averages each row's five nearest anchors."""
-        parts = np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
-        cell_of_row = np.concatenate([(part @ self.centres.T).argmax(axis=1) for part in parts])
+        cell_of_row = (rows @ self.centres.T).argmax(axis=1)
         found = np.zeros((len(rows), NEIGHBOURS), dtype=np.int32)
         shares = np.zeros((len(rows), NEIGHBOURS), dtype=np.float32)
         for cell in np.unique(cell_of_row):

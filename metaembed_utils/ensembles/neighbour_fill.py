@@ -4,18 +4,17 @@ Linear guesses alone lie in one narrow subspace, and so are nearer to each other
 resemble. The neighbours are anchors: words that more sets know.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from ..vectors.threads import on_all_cores
 from .anchors import Anchors
 from .linear import RowMap, normalize
 from .stack import Group, Members, Stack, columns_of, spread_sample
 
 MAX_ANCHORS = 16_384
-DRIFT_SAMPLE = 1000
+NUMBERS_AT_ONCE = 2**23  # each part of a group visits every cell, so the parts are large
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,19 @@ class NeighbourFilled:
     def encode(self, stack: Stack) -> np.ndarray:
         vectors = np.empty((stack.size, self.dim), dtype=np.float32)
         weighted = tuple(np.flatnonzero(self.weights).tolist())
-        searches = defaultdict(list)  # groups that seek neighbours in the same way share one search
+        parts = []
         for group in stack.groups:
             heard = self._heard(group.members)
             group = Group(heard, group.positions, columns_of(stack.widths, heard))
             if heard == weighted:
                 self._encode_known(stack, group, vectors)
             else:
-                leader = max(heard, key=self.weights.__getitem__)
-                searches[leader, len(heard) > 1].append(group)
-        for (leader, has_several), groups in searches.items():
-            anchors = self.several if has_several else self.alone[leader]
-            assert anchors is not None
-            self._guess(stack, groups, anchors, leader, vectors)
+                # Solved here, so that the threads do not wait for each other.
+                self._anchors_for(heard).regression(heard)
+                step = NUMBERS_AT_ONCE // max(len(group.columns), self.dim)
+                starts = range(0, len(group.positions), step)
+                parts += [replace(group, positions=group.positions[start : start + step]) for start in starts]
+        on_all_cores(lambda part: self._guess(stack, part, vectors), parts, "Filling")
         return vectors
 
     def _heard(self, members: Members) -> Members:
@@ -60,24 +59,16 @@ class NeighbourFilled:
                 rows[:, group.columns] = known
             vectors[positions] = self.encoder(rows)
 
-    def _guess(
-        self, stack: Stack, groups: list[Group], anchors: Anchors, leader: int, vectors: np.ndarray
-    ) -> None:
-        shares = anchors.neighbour_shares(stack, leader, np.concatenate([one.positions for one in groups]))
-        done = 0
-        for group in groups:
-            self._fill(stack, group, anchors, shares[done : done + len(group.positions)], vectors)
-            done += len(group.positions)
+    def _anchors_for(self, members: Members) -> Anchors:
+        anchors = self.several if len(members) > 1 else self.alone[members[0]]
+        assert anchors is not None
+        return anchors
 
-    def _fill(
-        self, stack: Stack, group: Group, anchors: Anchors, shares: csr_array, vectors: np.ndarray
-    ) -> None:
-        def fill_part(part: slice, rows: np.ndarray) -> None:
-            guesses = anchors.guess(group.members, rows, shares[part])
-            vectors[group.positions[part]] = normalize(guesses) if self.unit else guesses
-
-        anchors.regression(group.members)  # solved once here, and not by every thread
-        stack.on_all_cores(group, fill_part, "Filling")
+    def _guess(self, stack: Stack, group: Group, vectors: np.ndarray) -> None:
+        rows = {i: stack.read((i,), group.positions) for i in group.members}
+        leader = max(group.members, key=self.weights.__getitem__)
+        guesses = self._anchors_for(group.members).guess(rows, leader)
+        vectors[group.positions] = normalize(guesses) if self.unit else guesses
 
 
 def neighbour_filled(
@@ -88,9 +79,10 @@ def neighbour_filled(
     knowers = (stack.rows[list(weighted)] >= 0).sum(axis=0)
     fitted = NeighbourFilled(encoder, dim, unit, weights, None, [None] * len(weights))
     if len(weighted) > 2:
-        positions = spread_sample(np.flatnonzero(knowers == len(weighted)), MAX_ANCHORS)
+        shared = knowers == len(weighted)
+        positions = spread_sample(np.flatnonzero(shared), MAX_ANCHORS)
         targets = fitted.encode(stack.only_words(positions))
-        fitted = replace(fitted, several=Anchors.of(stack, weighted, positions, targets))
+        fitted = replace(fitted, several=Anchors.of(stack, weighted, positions, targets, ~shared))
     if len(weighted) > 1:
         fitted = _with_anchors_for(weighted, fitted, stack, eligible=knowers > 1)
     if unweighted := tuple(np.flatnonzero(weights == 0).tolist()):
@@ -104,9 +96,11 @@ def _with_anchors_for(
     samples = {i: spread_sample(np.flatnonzero(eligible & (stack.rows[i] >= 0)), MAX_ANCHORS) for i in sets}
     needed = np.unique(np.concatenate(list(samples.values())))
     targets, alone = fitted.encode(stack.only_words(needed)), list(fitted.alone)
-    for i, positions in samples.items():
-        anchors = Anchors.of(stack, (i,), positions, targets[np.searchsorted(needed, positions)])
-        own_words = spread_sample(np.flatnonzero(~eligible & (stack.rows[i] >= 0)), DRIFT_SAMPLE)
-        has_enough = len(own_words) >= DRIFT_SAMPLE / 2
-        alone[i] = anchors.without_drift(stack, own_words) if has_enough else anchors
+
+    def add(i: int) -> None:
+        alone[i] = Anchors.of(
+            stack, (i,), samples[i], targets[np.searchsorted(needed, samples[i])], ~eligible
+        )
+
+    on_all_cores(add, sets, "Anchors")
     return replace(fitted, alone=alone)

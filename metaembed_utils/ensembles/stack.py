@@ -10,10 +10,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..progress_bar import progress
-from ..vectors.threads import Result, threaded_map
 from .linear import Cleaner, RowMap
 
 CHUNK_NUMBERS = 2**21  # 8 MB of float32: wide enough for BLAS, small enough for the cache
@@ -138,21 +136,6 @@ class Stack:
         for start in progress(range(0, len(group.positions), step), description):
             positions = group.positions[start : start + step]
             yield positions, self.read(group.members, positions)
-
-    def on_all_cores(
-        self, group: Group, work: Callable[[slice, np.ndarray], Result], description: str, step: int = 0
-    ) -> list[Result]:
-        """`work(part of the group, its vectors)` for every part. For work that BLAS cannot spread by itself."""
-        step = step or group.rows_per_chunk
-        parts = [slice(start, start + step) for start in range(0, len(group.positions), step)]
-
-        def read_and_work(part: slice) -> Result:
-            return work(part, self.read(group.members, group.positions[part]))
-
-        if len(parts) == 1:  # limiting the threads would take longer than a few words do
-            return [read_and_work(parts[0])]
-        with threadpool_limits(1):
-            return list(threaded_map(read_and_work, progress(parts, description)))
 
     def mapped(self, map_for: Callable[[Members], RowMap]) -> np.ndarray:
         """Every word's row under the map for the sets that know it."""

@@ -2,9 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from ..progress_bar import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,3 +25,11 @@ def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item], description: str) -> list[Result]:
+    """A core for each item. For array work that is more than matrix products, which BLAS spreads by itself."""
+    if len(items) < 2:  # limiting the threads would take longer than a few words do
+        return [function(item) for item in items]
+    with threadpool_limits(1):
+        return list(threaded_map(function, progress(items, description)))
