@@ -66,6 +66,14 @@ def test_trigrams_and_their_weights():
     )
 
 
+def test_equally_common_trigrams_are_kept_in_the_order_met_so_every_processor_keeps_the_same(monkeypatch):
+    letters = [chr(code) for code in range(0x4E80, 0x4E00, -1)]  # each is a word with one trigram
+    task = make_task({"d1": " ".join(letters), "d2": "cat cats"}, [("cat", "d2")])
+    monkeypatch.setattr("metaembed_utils.multiview.dssm.MAX_TRIGRAMS", 42)
+    kept = mv.train_dssm(task, dim=4, steps=0).encoder.trigrams
+    assert list(kept) == sorted(["#ca", "cat", *(f"#{letter}#" for letter in letters[:40])])
+
+
 def test_the_sparse_layer_has_the_gradient_of_a_dense_one():
     rows = np.random.default_rng(0).poisson(0.7, (4, 6)).astype(np.float32)
     weight = torch.randn(6, 3, generator=torch.Generator().manual_seed(0), requires_grad=True)

@@ -1,16 +1,19 @@
 """DSSM (Huang et al. 2013): document vectors from letter trigrams, trained on clicks."""
 
+from collections import Counter
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 from gensim.models import KeyedVectors
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.feature_extraction.text import TfidfTransformer
 from torch.nn import functional
 
 from ..datasets.search import SearchTask
 from ..progress_bar import progress
+from ..vectors.counts import count_matrix, numbered
 from ..vectors.vocabulary import make_vectors
 from .encoder import Encoder, letter_trigrams, tf_idf
 from .examples import Examples
@@ -40,6 +43,12 @@ class _SparseLayer(torch.autograd.Function):
         return None, _sparse_product(context.rows.T.tocsr(), gradient.contiguous())
 
 
+def _commonest_trigrams(words: list[str]) -> list[str]:
+    """Ties go to the first met. scikit-learn's `max_features` breaks them differently on each processor."""
+    counts = Counter(chain.from_iterable(map(letter_trigrams, words)))
+    return sorted(trigram for trigram, _ in counts.most_common(MAX_TRIGRAMS))
+
+
 def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int = 0) -> KeyedVectors:
     """One vector per document id, centred and of unit length. The network is kept, as the result's `encoder`.
 
@@ -47,8 +56,8 @@ def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int 
     scaled cosines, with the batch's other documents as the wrong answers.
     """
     examples = Examples(task, seed)
-    trigrams = CountVectorizer(analyzer=letter_trigrams, max_features=MAX_TRIGRAMS, dtype=np.float32)
-    of_word = trigrams.fit_transform(examples.words)
+    trigrams = _commonest_trigrams(examples.words)
+    of_word = count_matrix(map(letter_trigrams, examples.words), numbered(trigrams))
     counts = examples.documents @ of_word
     idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
     documents = tf_idf(counts, idf)
@@ -73,7 +82,7 @@ def train_dssm(task: SearchTask, *, dim: int = 192, steps: int = 300, seed: int 
         optimiser.step()
         schedule.step()
     encoder = Encoder(
-        trigrams=trigrams.get_feature_names_out().astype(str),
+        trigrams=np.array(trigrams),
         idf=idf,
         first=first.detach().numpy(),
         second=second.detach().numpy(),
