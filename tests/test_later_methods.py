@@ -53,6 +53,13 @@ def test_a_gcca_weight_counts_as_that_many_copies_of_the_set(toy):
     np.testing.assert_allclose(cosines(weighted.vectors), cosines(copied.vectors), atol=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_gcca_adds_no_arbitrary_direction_to_those_that_a_few_shared_words_span(toy):
+    few = toy | {"few": mu.restrict(toy["a"], mu.shared_words(toy)[:12])}
+    as_many_as_words, one_fewer = (mu.combine(few, "gcca", dim=dim).vectors for dim in (12, 11))
+    np.testing.assert_allclose(cosines(as_many_as_words), cosines(one_fewer), atol=1e-5)
+
+
 def test_gcca_with_two_keywords_is_as_it_was_released(toy):
     meta = mu.combine(toy, "gcca", all_but_the_top=True, weights="auto")
     found = [meta.similarity("w150", word) for word in ("w0", "w60", "w200", "w399")]

@@ -26,5 +26,7 @@ def agreed_directions(
         whiteners.append(whitener)
     variances, directions = top_eigen(covariance, dim)
     parts = [whitener @ directions[block] for whitener, block in zip(whiteners, stack.blocks, strict=True)]
-    matrix = np.vstack(parts) * variances**emphasis
+    # n centred words span only n - 1 directions. Any more are arbitrary, and `power` gives them no weight.
+    variances[len(stack.shared.positions) - 1 :] = 0
+    matrix = np.vstack(parts) * power(variances, emphasis)
     return LinearMap(matrix, -mean @ matrix, unit=True)
