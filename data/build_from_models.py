@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from metaembed_utils.coursework.smaller_task import smaller_task
 from metaembed_utils.datasets.bundled import load_sources
-from metaembed_utils.datasets.tasks import load_wikipedia_search
+from metaembed_utils.datasets.tasks import load_wikipedia_search, smaller_task
 from metaembed_utils.language_models.encoders import encode_texts
 from metaembed_utils.language_models.token_tables import read_input_table, read_tokenizer
 

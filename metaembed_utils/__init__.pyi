@@ -27,8 +27,8 @@ from .files.tables import load_analogies as load_analogies
 from .files.tables import load_similarity as load_similarity
 from .files.treebanks import load_conllu as load_conllu
 from .files.writing import save_vectors as save_vectors
-from .language_models.banking77 import load_banking77 as load_banking77
 from .language_models.encoders import encode_texts as encode_texts
+from .language_models.encoders import load_banking77 as load_banking77
 from .language_models.measuring import bits_per_byte as bits_per_byte
 from .language_models.new_words import add_words as add_words
 from .language_models.token_tables import load_token_table as load_token_table

@@ -11,12 +11,12 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """A warning that points at the user's own line, however deep in the package it arises."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:

@@ -59,10 +59,12 @@ def lines(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, log: str = 
     >>> figure = mu.plots.lines(table, "Squares grow quickly", "x", "x squared", log="xy")
     """
     figure, axes = plt.subplots(figsize=(7.5, 3.8))
-    for i, (name, colour) in enumerate(zip(table, colours(table, vary=True), strict=True)):
+    tints = colours(table, vary=True)
+    for i, name in enumerate(table):
         flat = table[name].nunique() == 1
         marker = "" if flat or len(table) > 20 else MARKERS[i % len(MARKERS)]
-        axes.plot(table[name].dropna(), color=colour, marker=marker, linestyle="--" if flat else "-")
+        style = "--" if flat else ":" if tints[i] in tints[:i] else "-"
+        axes.plot(table[name].dropna(), color=tints[i], marker=marker, linestyle=style)
     if "x" in log:
         axes.set_xscale("log")
         if len(table) <= 12:
@@ -222,7 +224,7 @@ def scatter(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure
     """
     figure, axes = plt.subplots(figsize=(7, 4.2))
     points, few = table.iloc[:, :2].to_numpy(dtype=float), len(table) <= 30
-    size, alpha = (45, 1) if few else (12, 0.5)
+    size, alpha = (45, 1) if few else (min(12, 30_000 / len(table)), 0.5)
     axes.scatter(points[:, 0], points[:, 1], c=colours(table.index), s=size, alpha=alpha)
     if few:
         for name, point in zip(table.index, points, strict=True):

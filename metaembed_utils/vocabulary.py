@@ -156,7 +156,7 @@ def _converted(one: KeyedVectors) -> KeyedVectors:
     # gensim leaves None in the slots that it reserved and did not fill.
     rows = [row for row, word in enumerate(words) if one.key_to_index.get(word) == row]
     has_gaps = rows != list(range(len(rows)))
-    with np.errstate(over="ignore"):  # check_finite names the word
+    with np.errstate(over="ignore"):  # checked_lengths names the word
         return make_vectors([words[row] for row in rows], vectors[rows] if has_gaps else vectors[: len(rows)])
 
 
@@ -325,21 +325,31 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def checked_strings(items: Iterable[str], kind: str = "text") -> list[str]:
+    if isinstance(items, str):
+        raise TypeError(f"Give a list of {kind}s. For one {kind}, write [{kind}].")
+    if isinstance(items, Mapping) or hasattr(items, "columns"):  # a loop would give keys or column names
+        raise TypeError(f"Give a list of {kind}s, not a {type(items).__name__}: its values, or one column.")
+    items = list(items)
+    for place, item in enumerate(items):
+        if not isinstance(item, str):
+            raise TypeError(f"{kind.title()} {place} is {item!r:.40}, not a string. Drop it or fill it in.")
+        if half := regex.search("[\ud800-\udfff]", item):
+            raise ValueError(f"{kind.title()} {place} holds {half[0]!a}, half of a character. Remove it.")
+    return items
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in list(choices):
-        raise ValueError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
+        raise ValueError(f"Unknown {name} {value!r}. Choose from {', '.join(map(str, choices))}.")
 
 
 def finite_sets(sets: Sets | KeyedVectors) -> dict[str, KeyedVectors]:
     """`named_sets`, once it is sure that none of them holds NaN or infinity."""
     named = named_sets(sets)
     for name, one in named.items():
-        check_finite(name, one)
+        checked_lengths(name, one.vectors, one.index_to_key)
     return named
-
-
-def check_finite(name: str, vectors: KeyedVectors) -> None:
-    checked_lengths(name, vectors.vectors, vectors.index_to_key)
 
 
 def checked_lengths(name: str, rows: np.ndarray, words: Sequence[str] | None = None) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..datasets.benchmarks import load_benchmark, without_test_pairs
 from ..datasets.bundled import load_sources
 from ..ensembles.combine import choose_weights, combine
 from ..evaluation.words import pair_cosines
-from ..vocabulary import check_finite, shared_words, union_words
+from ..vocabulary import finite_sets, shared_words, union_words
 
 MAX_WIDTH = 300
 MAX_SECONDS = 120
@@ -81,7 +81,7 @@ def run(build: Build, seconds: float = MAX_SECONDS) -> KeyedVectors:
         raise ValueError(f"build returned {type(entry).__name__}. Return a set, as mu.make_vectors does.")
     if entry.vector_size > MAX_WIDTH:
         raise ValueError(f"The entry's width is {entry.vector_size}, and the limit is {MAX_WIDTH}.")
-    check_finite("entry", entry)
+    finite_sets({"entry": entry})
     _, union = _vocabulary()
     if lacking := sorted(word for word in union if word not in entry or not entry[word].any()):
         raise ValueError(

@@ -6,32 +6,7 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
-from gensim.models import KeyedVectors
-
-from ..datasets.benchmarks import load_benchmark
-from ..datasets.bundled import load_sources
-from ..files.writing import save_vectors
-from ..vocabulary import restrict
-
 File = str | PathLike[str]
-EXAMPLE_SIZES = {"word2vec.bin": 15_000, "spacy.txt": 30_000, "minilm.bin.gz": 15_000}
-
-
-def write_examples(folder: File) -> dict[str, Path]:
-    """Write the frequent words of three bundled sets, whose paths are returned, and 60 of MEN's pairs."""
-    bundled, paths = load_sources(), {}
-    for file, size in EXAMPLE_SIZES.items():
-        name = file.partition(".")[0]
-        paths[name] = Path(folder, file)
-        save_vectors(restrict(bundled[name], bundled[name].index_to_key[:size]), paths[name])
-    load_benchmark("MEN").sample(60, random_state=0).to_csv(Path(folder, "pairs.csv"), index=False)
-    return paths
-
-
-def count_knowing(sets: Mapping[str, KeyedVectors], word: str) -> int:
-    """How many of the sets have the word, in any of its usual casings."""
-    forms = (word, word.lower(), word.capitalize(), word.upper())
-    return sum(any(form in one for form in forms) for one in sets.values())
 
 
 def located(path: File) -> Path:

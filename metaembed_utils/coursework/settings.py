@@ -5,12 +5,14 @@ from math import inf
 from numbers import Real
 from typing import TypeVar
 
+from ..vocabulary import check_choice
+
 T = TypeVar("T")
 
 
 def choose_one(choices: Mapping[str, T], name: str, setting: str) -> T:
     """`choices[name]`. `setting` is what the student calls it, such as "TARGET"."""
-    _check_name(name, choices, setting)
+    check_choice(f"{setting} name", name, choices)
     return choices[name]
 
 
@@ -26,7 +28,7 @@ def choose(choices: Mapping[str, T], names: str | Iterable[str], at_least: int =
     chosen = {name: choose_one(choices, name, "SOURCES") for name in word_list(names)}
     if len(chosen) < at_least:
         raise ValueError(
-            f"SOURCES must name at least {at_least} of {_listed(choices)}, and it names {len(chosen)}."
+            f"SOURCES must name at least {at_least} of {', '.join(choices)}, and it names {len(chosen)}."
         )
     return chosen
 
@@ -36,21 +38,14 @@ def weights_of(
 ) -> dict[str, float]:
     """A weight for each name in `used`, 1 unless given. A weight may stay when its source leaves SOURCES."""
     if not isinstance(weights, Mapping):
-        raise ValueError(f"{setting} must be a dict from names to numbers. The names are {_listed(choices)}.")
+        raise ValueError(
+            f"{setting} must be a dict from names to numbers. The names are {', '.join(choices)}."
+        )
     for name, weight in weights.items():
-        _check_name(name, choices, setting)
+        check_choice(f"{setting} name", name, choices)
         if not isinstance(weight, Real) or not 0 <= weight < inf:
             raise ValueError(f"{setting} gives {name!r} the weight {weight!r}. Use a number from 0 upwards.")
     chosen = {name: weights.get(name, 1) for name in used}
     if not any(chosen.values()):
-        raise ValueError(f"{setting} must give a weight above 0 to one of {_listed(used)}.")
+        raise ValueError(f"{setting} must give a weight above 0 to one of {', '.join(used)}.")
     return chosen
-
-
-def _check_name(name: str, choices: Collection[str], setting: str) -> None:
-    if name not in list(choices):
-        raise ValueError(f"{setting} names {name!r}, which is not one of {_listed(choices)}.")
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(map(repr, names))

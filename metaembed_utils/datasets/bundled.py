@@ -3,14 +3,12 @@
 import lzma
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 
 from ..vocabulary import make_vectors, tokenize
-from .downloads import fetch
 
 SOURCE_NAMES = ("word2vec", "spacy", "minilm", "t5", "cbow")
 
@@ -23,7 +21,7 @@ def bundled_lines(name: str) -> list[str]:
     return lzma.decompress(bundled_path(name).read_bytes()).decode("utf-8").rstrip("\n").split("\n")
 
 
-def _bundled_set(name: str) -> KeyedVectors:
+def bundled_set(name: str) -> KeyedVectors:
     with np.load(bundled_path(f"vectors/{name}.npz")) as stored:
         return make_vectors(stored["words"].tolist(), stored["codes"] * stored["scales"][:, None])
 
@@ -43,7 +41,7 @@ def load_sources() -> dict[str, KeyedVectors]:
     >>> sources["spacy"].vectors.shape
     (40000, 300)
     """
-    return {name: _bundled_set(name) for name in SOURCE_NAMES}
+    return {name: bundled_set(name) for name in SOURCE_NAMES}
 
 
 def load_german() -> tuple[KeyedVectors, pd.DataFrame]:
@@ -64,10 +62,8 @@ def load_german() -> tuple[KeyedVectors, pd.DataFrame]:
     ['bank', 'bench']
     """
     # pandas would read the word "null" as a missing value.
-    dictionary = pd.read_csv(
-        bundled_path("benchmarks/german-dictionary.tsv"), sep="\t", keep_default_na=False
-    )
-    return _bundled_set("german"), dictionary
+    dictionary = pd.read_table(bundled_path("benchmarks/german-dictionary.tsv"), keep_default_na=False)
+    return bundled_set("german"), dictionary
 
 
 def load_wikipedia() -> pd.DataFrame:
@@ -90,9 +86,3 @@ def load_free_text() -> list[list[str]]:
     127692
     """
     return [tokenize(text) for text in [*load_wikipedia()["text"], *bundled_lines("text/wordnet.txt.xz")]]
-
-
-def load_stsb(split: Literal["train", "dev", "test"]) -> pd.DataFrame:
-    """The STS benchmark (downloaded): text1, text2, and their similarity from 0 to 5 as people rated it."""
-    columns = ["text1", "text2", "similarity"]
-    return pd.read_csv(fetch(f"stsb/stsb-en-{split}.csv"), names=columns, keep_default_na=False)

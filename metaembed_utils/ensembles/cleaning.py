@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from ..threads import on_all_cores
+from ..vocabulary import check_choice
 from .linear import Cleaner, top_eigen
 from .stack import Members, Stack, spread_sample
 
@@ -22,10 +23,7 @@ def with_dimensions_normalized(stack: Stack, names: bool | str | Collection[str]
         names = stack.names if names else []
     cleaners = list(stack.cleaners)
     for name in map(str, [names] if isinstance(names, str) else names):
-        if name not in stack.names:
-            raise ValueError(
-                f"normalize_dimensions names {name!r}, which is not a set. Choose from {stack.names}."
-            )
+        check_choice("set in normalize_dimensions", name, stack.names)
         i = stack.names.index(name)
         lengths = np.sqrt(np.einsum("ij,ij->j", stack.tables[i], stack.tables[i], dtype=np.float64))
         cleaners[i] = replace(cleaners[i], scales=(1 / np.where(lengths > 0, lengths, 1)).astype(np.float32))

@@ -12,9 +12,7 @@ import numpy as np
 from .linear import LinearMap, RowMap, normalize, ridge_solve
 from .stack import Members, Stack, blocks_of, columns_of
 
-REGRESSION_RIDGE = (
-    0.1  # negligible beside thousands of unit vectors; it matters when two sets share few words
-)
+REGRESSION_RIDGE = 0.1  # matters only when two sets share few words
 
 
 @dataclass

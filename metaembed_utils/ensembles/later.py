@@ -39,36 +39,14 @@ def procrustes(stack: Stack, dim: int, weights: np.ndarray, *, epochs: int | Non
     return Solution(LinearMap(matrix @ top_eigen(matrix.T @ gram @ matrix, dim)[1]))
 
 
-def gcca(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 10.0) -> Solution:
+def gcca(
+    stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 10.0, emphasis: float = 0
+) -> Solution:
     """Generalised CCA (Carroll 1968; Rastogi, Van Durme & Arora 2015): the directions that the sets agree on.
 
     Each set is partly whitened, with `ridge` times the mean variance, and the principal components are kept.
+    Each is multiplied by its variance ** `emphasis`, which stresses those on which the sets agree most.
     """
-    return _agreed_directions(stack, dim, weights, ridge, emphasis=0)
-
-
-def default_for_words(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 4.0) -> Solution:
-    """GCCA that stresses the directions on which the sets agree most."""
-    return _agreed_directions(stack, dim, weights, ridge, emphasis=0.25)
-
-
-def default_for_arrays(stack: Stack, dim: int, weights: np.ndarray, *, ridge: float = 5.0) -> Solution:
-    """Plain GCCA. Stressing the agreed directions, as for words, costs accuracy in search."""
-    return _agreed_directions(stack, dim, weights, ridge, emphasis=0)
-
-
-def one_source(stack: Stack, dim: int, weights: np.ndarray) -> Solution:
-    """The only source with a weight, as it comes: padded with zeros, or cut to its strongest directions."""
-    block, width = stack.blocks[weights.argmax()], stack.widths[weights.argmax()]
-    matrix = np.zeros((stack.width, dim))
-    matrix[block] = np.eye(width, dim) if width <= dim else top_eigen(stack.gram()[block, block], dim)[1]
-    return Solution(LinearMap(matrix, unit=True))
-
-
-def _agreed_directions(
-    stack: Stack, dim: int, weights: np.ndarray, ridge: float, emphasis: float
-) -> Solution:
-    """GCCA, with each direction multiplied by its variance ** `emphasis`."""
     covariance, mean = stack.covariance()
     damping = ridge * covariance.diagonal().mean()
     whiteners = [
@@ -86,6 +64,14 @@ def _agreed_directions(
     matrix = np.vstack([one @ directions[block] for block, one in zip(stack.blocks, whiteners, strict=True)])
     matrix *= power(variances, emphasis)
     return Solution(LinearMap(matrix, -mean @ matrix, unit=True))
+
+
+def one_source(stack: Stack, dim: int, weights: np.ndarray) -> Solution:
+    """The only source with a weight, as it comes: padded with zeros, or cut to its strongest directions."""
+    block, width = stack.blocks[weights.argmax()], stack.widths[weights.argmax()]
+    matrix = np.zeros((stack.width, dim))
+    matrix[block] = np.eye(width, dim) if width <= dim else top_eigen(stack.gram()[block, block], dim)[1]
+    return Solution(LinearMap(matrix, unit=True))
 
 
 @dataclass

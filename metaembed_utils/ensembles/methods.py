@@ -72,7 +72,7 @@ class Method:
 
 METHODS = {
     "default": Method(
-        later.default_for_words,
+        partial(later.gcca, ridge=4.0, emphasis=0.25),
         fill="neighbours",
         unit=True,
         weights="auto",
@@ -92,7 +92,7 @@ METHODS = {
 }
 DEFAULT_FOR_ARRAYS = replace(
     METHODS["default"],
-    learn=later.default_for_arrays,
+    learn=partial(later.gcca, ridge=5.0),  # the emphasis that helps words costs accuracy in search
     dim=1024,
     keeps_width=True,
     keeps_lone_source=True,
@@ -127,8 +127,7 @@ def method_for(
     fill = fill or method.fill
 
     steps = {"learn": method.learn} | ({"learn_fill": FILLS[fill]} if fill in FILLS else {})
-    if solver not in ("exact", "adagrad"):
-        raise ValueError(f'Unknown solver {solver!r}. Use "exact" or "adagrad".')
+    check_choice("solver", solver, ("exact", "adagrad"))
     if solver == "adagrad":
         if BY_ADAGRAD.keys().isdisjoint(steps.values()):
             raise ValueError(

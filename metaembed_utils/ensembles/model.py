@@ -11,13 +11,13 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..vocabulary import as_array
+from ..vocabulary import as_array, check_choice
 from . import storage, tuning
 from .linear import LinearMap, RowMap
 from .methods import method_for
 from .neighbours import NeighbourFill, neighbour_fill
 from .preparation import prepare
-from .sources import Inputs, Sources, place_of
+from .sources import Inputs, Sources
 from .stack import LazyVectors, Members, Stack, columns_of
 from .translation import Translator
 from .weights import Weights
@@ -175,7 +175,8 @@ class MetaEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             return self.translate(as_array(rows)[None], source, target)[0]
         names, inputs = list(self.weights_), Inputs.of({source: rows})
         inputs.check_columns(names, self.widths_, self.columns_)
-        i, j, [table] = place_of(source, names), place_of(target, names), inputs.tables
+        check_choice("source", str(target), names)
+        i, j, [table] = names.index(str(source)), names.index(str(target)), inputs.tables
         moved = table.astype(np.float32) if i == j else self.translator_(table, i, j)
         if not self.matching_.literal:
             moved[inputs.lengths[0] == 0] = 0  # a row of zeros is a missing vector, and stays one

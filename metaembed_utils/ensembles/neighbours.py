@@ -4,7 +4,7 @@ Linear guesses alone lie in one narrow subspace, and so are nearer to each other
 resemble. The neighbours are *anchors*: words that more sets know, whose meta-vectors are well founded.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -109,6 +109,7 @@ class Anchors:
     cells: "list[Cells]"  # for a search in each of these
     targets: np.ndarray  # (n, dim): the meta-vectors
     drift: np.ndarray | None = None  # (all their d,): for each set, a direction that steps may not take
+    _regressions: dict[Members, np.ndarray] = field(default_factory=dict, init=False)  # not saved
 
     @classmethod
     def of(
@@ -152,10 +153,6 @@ class Anchors:
                 drift = self.drift[columns[block]]
                 solved[block] -= np.outer(drift, drift @ solved[block])
         return self._regressions.setdefault(members, solved.astype(np.float32))
-
-    @cached_property
-    def _regressions(self) -> dict[Members, np.ndarray]:
-        return {}
 
     @cached_property
     def _rows(self) -> dict[int, np.ndarray]:

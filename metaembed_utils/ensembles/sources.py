@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 
-from ..vocabulary import Sets, as_array, checked_lengths, make_vectors, named_sets
+from ..vocabulary import Sets, as_array, check_choice, checked_lengths, make_vectors, named_sets
 from .linear import Cleaner
 from .matching import Matching, is_uncased
 from .stack import Stack
@@ -97,7 +97,8 @@ class Inputs:
     def check_columns(self, names: list[str], widths: np.ndarray, columns: dict[str, list[str]]) -> None:
         """Refuse a source that a model with these names, widths and frames' columns was not fitted on."""
         for name, table in zip(self.names, self.tables, strict=True):
-            if table.shape[1] != (width := widths[place_of(name, names)]):
+            check_choice("source", name, names)
+            if table.shape[1] != (width := widths[names.index(name)]):
                 raise ValueError(
                     f"Source {name!r} is {table.shape[1]} wide, but was {width} wide when the model was fitted. "
                     "Give vectors from the same model as then, or fit again."
@@ -130,7 +131,7 @@ class Inputs:
         if all(index.equals(self.indexes[0]) for index in self.indexes):
             if len({len(table) for table in self.tables}) > 1:
                 counts = ", ".join(
-                    f"{n!r} has {len(t):,}" for n, t in zip(self.names, self.tables, strict=True)
+                    f"{name!r} has {len(self.tables[i]):,}" for i, name in enumerate(self.names)
                 )
                 raise ValueError(f"The arrays' rows must match, one for each item, but {counts}.")
             return np.tile(np.arange(len(self.tables[0]), dtype=np.int32), (len(self.tables), 1))
@@ -151,12 +152,6 @@ class Inputs:
                     f"{odd.tolist()[0]!r}, are in only one. Keep the common rows, with a.align(b, 'inner', axis=0)."
                 )
         return np.array([index.get_indexer(first) for index in self.indexes], dtype=np.int32)
-
-
-def place_of(name: object, names: list[str]) -> int:
-    if str(name) not in names:
-        raise ValueError(f"The model has no source {name!r}. It was fitted on {', '.join(map(repr, names))}.")
-    return names.index(str(name))
 
 
 def _checked_columns(name: str, frame: pd.DataFrame) -> list[str]:

@@ -187,14 +187,12 @@ class LazyVectors:
         jobs = []
         for members, group in stack.groups.items():
             due = group if all_are_due else group[is_due[group]]  # spares a copy of a long list
-            if len(due) and in_threads:
-                rows_at_once = (
-                    4 * CHUNK_NUMBERS // max(stack.widths[list(members)].sum(), self.vectors.shape[1])
-                )
-                row_map = map_for(members)
-                jobs += [(members, part, row_map) for part in parts_of(due, rows_at_once)]
-            elif len(due):
-                row_map = map_for(members)
+            if not len(due):
+                continue
+            row_map, width = map_for(members), max(stack.widths[list(members)].sum(), self.vectors.shape[1])
+            if in_threads:
+                jobs += [(members, part, row_map) for part in parts_of(due, 4 * CHUNK_NUMBERS // width)]
+            else:
                 for part, chunk in stack.chunks(members, due):
                     self.vectors[part] = row_map(chunk)
 

@@ -1,7 +1,6 @@
 """Moving one source's vectors into another's space, as that space stands (lesson 11)."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -54,6 +53,7 @@ class Translator:
     widths: np.ndarray  # as they are read
     lengths: np.ndarray  # each source's mean length
     pairs: dict[str, Pair]  # by "i,j" with i < j
+    _maps: dict[tuple[int, int], LinearMap] = field(default_factory=dict, init=False)  # not saved
 
     @classmethod
     def of(cls, stack: Stack) -> "Translator":
@@ -90,10 +90,6 @@ class Translator:
         if (basis := self.readers[target].basis) is not None:
             moved = moved @ basis.T
         return moved * np.float32(self.lengths[target])
-
-    @cached_property
-    def _maps(self) -> dict[tuple[int, int], LinearMap]:
-        return {}
 
     def check_batch(self, stack: Stack) -> None:
         """Refuse new rows that do not match as the fitted ones did."""

@@ -1,6 +1,6 @@
 """Weights that are learnt from labels: rated pairs for sets, and judged queries or classes for arrays."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy.optimize
@@ -13,9 +13,6 @@ from ..vocabulary import as_array, unit_rows
 from .paper import FoldIn
 from .preparation import Prepared
 from .stack import Stack, spread_sample
-
-if TYPE_CHECKING:
-    from ..datasets.benchmarks import Benchmarks
 
 MIN_PAIRS = 20
 MAX_DOCUMENTS = 10_000
@@ -101,7 +98,7 @@ def _encoded(prepared: Prepared, weights: np.ndarray, *stacks: Stack) -> list[np
     return results
 
 
-def shares_from_ratings(stack: Stack, dev: "Benchmarks") -> np.ndarray:
+def shares_from_ratings(stack: Stack, dev: Any) -> np.ndarray:
     """Non-negative least squares from cosines to ranks. Each table counts the same, whatever its size."""
     from ..datasets.benchmarks import benchmark_tables  # here, since the readers are slow to import
     from ..evaluation.words import pair_cosines

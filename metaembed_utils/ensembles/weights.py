@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 import scipy.optimize
 
-from ..vocabulary import fold, unit_rows
+from ..vocabulary import check_choice, fold, unit_rows
 from .stack import Stack, spread_sample
 
 Weights = Mapping[str, float] | Sequence[float]
@@ -42,8 +43,7 @@ def checked_weights(weights: Any, names: list[str]) -> np.ndarray:
             f"Got {len(weights)} weights for {len(names)} sets. Give one each, or a dict by name."
         )
     for name, weight in given.items():
-        if name not in names:
-            raise ValueError(f"weights names {name!r}, which is not a set. Choose from {', '.join(names)}.")
+        check_choice("set in weights", name, names)
         if not isinstance(weight, Real) or not 0 <= float(weight) < np.inf:
             raise ValueError(
                 f"The weight of {name!r} is {weight!r}. Use a finite number that is not negative."
@@ -123,14 +123,14 @@ def spelling_signals(stack: Stack) -> np.ndarray:
     if len(words) < MIN_SPELT_WORDS:
         return np.zeros(len(stack.names))
 
-    lengths = [_common_start(a, b) for a, b in pairwise(words)]
+    lengths = [len(commonprefix(pair)) for pair in pairwise(words)]  # noqa: RUF071, since letters are meant
     # Five letters or so in English, and one character in Chinese.
     enough = max(1, np.quantile(lengths, 2 / 3))
     begin_alike = [pair for pair, length in zip(pairwise(words), lengths, strict=True) if length >= enough]
     look_alike = [
         (a, b)
         for a, b in pairwise(sorted(words, key=lambda word: word[2:]))
-        if a[:1] != b[:1] and _common_start(a[2:], b[2:]) >= 4
+        if a[:1] != b[:1] and len(a) >= 6 and a[2:6] == b[2:6]
     ]
 
     def mean_cosines(pairs: list[tuple[str, str]]) -> np.ndarray:
@@ -143,14 +143,6 @@ def spelling_signals(stack: Stack) -> np.ndarray:
 
     signals = mean_cosines(begin_alike) - LOOK_ALIKE_PENALTY * mean_cosines(look_alike)
     return np.maximum(signals - CHANCE_COSINE, 0)
-
-
-def _common_start(a: str, b: str) -> int:
-    """How many letters two words begin with alike."""
-    count = 0
-    while count < len(a) and count < len(b) and a[count] == b[count]:
-        count += 1
-    return count
 
 
 def consistency(stack: Stack) -> np.ndarray:

@@ -100,8 +100,8 @@ def evaluate(
     if isinstance(baselines, str):
         baselines = [baselines]
     rivals = list(named if baselines is None else baselines)
-    if strangers := [name for name in rivals if name not in named]:
-        raise ValueError(f"The baseline {strangers[0]!r} is not among the sets: {list(named)}.")
+    for rival in rivals:
+        check_choice("baseline", rival, named)
     tests = [
         Benchmark(title, table, resamples, seed) for title, table in benchmark_tables(benchmarks).items()
     ]

@@ -8,28 +8,20 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from .maps import label, put_legend, put_words, spread_labels
-from .style import BLUE, GREY, finished, styled
+from .maps import label, spread_labels, word_map
+from .style import GREY, finished, styled
 
 
 @styled
 def turning(german: Mapping[str, pd.DataFrame], english: pd.DataFrame, title: str) -> Figure:
     """A panel for each named table of German points (x, y). A line joins each to the same row of `english`."""
-    figure, panels = plt.subplots(1, len(german), figsize=(4.5 * len(german), 5.5), sharey=True)
     languages = {"English": english.index, "German": next(iter(german.values())).index}
     reach = 1.3 * np.linalg.norm(np.vstack([*german.values(), english]), axis=1).max()  # at any angle
-    for axes, (name, moved) in zip(panels, german.items(), strict=True):
-        for start, end in zip(moved.to_numpy(), english.to_numpy(), strict=True):
-            axes.plot(*np.transpose([start, end]), color=GREY, linewidth=0.6, alpha=0.6)
-        put_words(axes, moved, languages)
-        put_words(axes, english, languages)
-        error = np.sum((moved.to_numpy() - english.to_numpy()) ** 2)
-        axes.set_title(f"{name}: the squared distances add up to {error:.1f}")
-        axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="first axis", aspect="equal")
-        axes.locator_params(nbins=4)
-    panels[0].set_ylabel("second axis")
-    put_legend(figure, languages)
-    return spread_labels(finished(figure, title))
+    panels = {name: pd.concat([moved, english]) for name, moved in german.items()}
+    figure = word_map(panels, title, languages, xlabel="first axis", ylabel="second axis", limit=reach)
+    for axes, moved in zip(figure.axes, german.values(), strict=True):
+        axes.plot(*np.stack([moved, english]).transpose(2, 0, 1), color=GREY, linewidth=0.6, alpha=0.6)
+    return spread_labels(figure)
 
 
 @styled
@@ -39,7 +31,7 @@ def squeezing(before: pd.DataFrame, after: pd.DataFrame, title: str) -> Figure:
     outermost = [*before.idxmin(), *before.idxmax()]
     for axes, name, points in zip(panels, ("before", "whitened"), (before, after), strict=True):
         points = (points - points.mean()) / points.iloc[:, 0].std()
-        axes.plot(*points.to_numpy().T, ".", color=BLUE, markersize=3, alpha=0.25)
+        axes.plot(*points.to_numpy().T, ".", color="#A6CEE8", markersize=3)  # pale, since labels lie on it
         for word in dict.fromkeys(outermost):
             axes.plot(*points.loc[word], "o", color="black", markersize=3)
             label(axes, str(word), points.loc[word])

@@ -1,9 +1,8 @@
-"""Figures for the lessons on comparing sets, combining them and filling their gaps: 00, 02, 03, 04 and 07."""
+"""Figures for the lessons on comparing sets, combining them and filling their gaps: 00 to 04, 07 and 11."""
 
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import cycle, pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,18 +12,8 @@ from matplotlib.figure import Figure
 
 from ..files.treebanks import Tagged
 from ..vocabulary import unit_rows
-from .maps import (
-    Groups,
-    flatten,
-    label,
-    principal_plane,
-    put_arrow,
-    put_legend,
-    put_words,
-    spread_labels,
-    word_map,
-)
-from .style import BLUE, COLOURS, GREY, GROUP_COLOURS, MARKERS, ORANGE, finished, styled
+from .maps import Groups, flatten, label, principal_plane, put_arrow, put_words, spread_labels, word_map
+from .style import BLUE, COLOURS, GREY, GROUP_COLOURS, MARKERS, ORANGE, colours, finished, styled
 
 # Lesson 00
 
@@ -163,37 +152,6 @@ def side_by_side(
     return finished(figure, title)
 
 
-_CANDIDATES = 13  # from each set
-_WINNERS = 8
-
-
-@styled
-def weighted_average(cosines: pd.DataFrame, word: str, weight: float) -> Figure:
-    """`cosines` has a row for each word and a column for each of two sets. `weight` is the second's."""
-    first, second = cosines.columns
-    cosines = cosines.drop(word)
-    average = (cosines[first] + weight**2 * cosines[second]) / (1 + weight**2)
-    best = average.nlargest(_WINNERS + 1)
-    winners = list(best.index[:-1])
-    favourites = [*cosines[first].nlargest(_CANDIDATES).index, *cosines[second].nlargest(_CANDIDATES).index]
-    points = cosines.loc[list(dict.fromkeys([*winners, *favourites]))]
-
-    figure, (axes, ranking) = plt.subplots(1, 2, figsize=(8.2, 4.8), width_ratios=(4.5, 1))
-    put_words(axes, points, {"winners": winners})
-    axes.margins(0.12)
-    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
-    cut = best.iloc[-2:].mean()  # a word with this cosine in both sets has it in CONC too
-    axes.axline((cut, cut), (cut + weight**2, cut - 1), color=BLUE, linestyle="--", linewidth=1)
-    axes.set(xlabel=f"cosine with “{word}” in {first}", ylabel=f"cosine with “{word}” in {second}")
-    ranking.axis("off")
-    ranking.set_title("Nearest in CONC", loc="left")
-    lines = [f"{place}. {winner}" for place, winner in enumerate(winners, 1)]
-    ranking.text(0, 0.98, "\n".join(lines), va="top", linespacing=1.8, color=BLUE)
-    share = weight**2 / (1 + weight**2)
-    title = f"At weight {weight:g}, {second} makes {share:.0%} of the average: the words beyond the line win"
-    return spread_labels(finished(figure, title))
-
-
 @styled
 def strongest_direction(points: pd.DataFrame, title: str) -> Figure:
     """Words in the plane, the line of their first singular vector, and each word's foot on that line."""
@@ -257,23 +215,6 @@ def point_and_shadows(w: np.ndarray, M: np.ndarray, seen: np.ndarray, title: str
     return spread_labels(finished(figure, title))
 
 
-@styled
-def stretched(before: np.ndarray, after: np.ndarray, words: Sequence[str], losses: Sequence[float]) -> Figure:
-    """Two (words, 2) solutions as arrows, each with its loss and the cosine of its first two words."""
-    figure, grid = plt.subplots(1, 2, figsize=(8, 4.6), sharex=True, sharey=True)
-    right, up = 1.3 * np.abs([before, after]).max(axis=(0, 1))
-    for axes, name, vectors, loss in zip(grid, ("W", "W T"), (before, after), losses, strict=True):
-        for word, vector, colour in zip(words, vectors, cycle((BLUE, ORANGE))):  # two topics, by turns
-            put_arrow(axes, (0, 0), vector, colour)
-            label(axes, word, vector, colour)
-        first, second = unit_rows(vectors[:2])
-        axes.set_title(f"{name}: loss {loss:.3f}\ncosine of {words[0]} and {words[1]}: {first @ second:.2f}")
-        axes.set(xlim=(-0.3 * max(right, up), 1.4 * max(right, up)), ylim=(-up, up))
-        axes.set(xlabel="first entry of w", aspect="equal")
-    grid[0].set_ylabel("second entry of w")
-    return spread_labels(finished(figure, "A stretch changes the angles, and leaves the loss as it was"))
-
-
 # Lesson 04
 
 
@@ -290,34 +231,27 @@ def landing(
     steps = (unit_rows(np.array(list(path.values()))) - centre) @ plane
     points.loc[f"{word}?"] = steps[-1]
 
-    figure, axes = plt.subplots(figsize=(7, 5.1))
-    for start, end in pairwise(steps):
-        axes.plot(*np.transpose([start, end]), color=GREY, linestyle=":", marker="x", markevery=[0])
-    put_words(axes, points, groups, highlight=[f"{word}?"])
-    for count, step in zip(path, steps[:-1], strict=False):
-        label(axes, f"{count:,}", step, GREY)
-    axes.margins(0.14)
-    axes.set(xlabel="first principal direction", ylabel="second principal direction")
-    put_legend(figure, groups)
-    return spread_labels(finished(figure, title))
+    figure = word_map(points, title, groups, highlight=[f"{word}?"])
+    for count, start, end in zip(path, steps, steps[1:], strict=False):
+        figure.axes[0].plot(*np.transpose([start, end]), "x:", color=GREY, markevery=[0])
+        label(figure.axes[0], f"{count:,}", start, GREY)
+    return spread_labels(figure)
 
 
 @styled
-def cosine_histograms(vectors: Mapping[str, np.ndarray], title: str) -> Figure:
-    """For two named (words, width) matrices, the cosines between every two of their rows."""
-    figure, axes = plt.subplots(figsize=(7, 3.4))
-    looks: list[dict] = [
-        {"color": "#BBBBBB"},
-        {"color": COLOURS["MutualLearning"], "histtype": "step", "linewidth": 2},
-    ]
-    for (name, rows), look in zip(vectors.items(), looks, strict=True):
-        unit = unit_rows(rows)
-        cosines = (unit @ unit.T)[np.triu_indices(len(unit), k=1)]
-        percent = np.full(len(cosines), 100 / len(cosines))
-        text = f"{name}: {cosines.mean():.2f} on average"
-        axes.hist(cosines, np.linspace(-0.4, 1, 71).tolist(), weights=percent, label=text, **look)
-    axes.set(xlabel="cosine between two different hidden words", ylabel="percent of pairs")
-    axes.legend()
+def cosine_histograms(panels: Mapping[str, Mapping[str, np.ndarray]], title: str, xlabel: str) -> Figure:
+    """In each panel, for each named (items, width) matrix, the cosines between every two of its rows."""
+    figure, grid = plt.subplots(1, len(panels), figsize=(8.4, 3.4), squeeze=False, sharey=True)
+    edges = np.linspace(-0.4, 1, 71)
+    for axes, (heading, matrices) in zip(grid.flat, panels.items(), strict=True):
+        for (name, rows), colour in zip(matrices.items(), colours(matrices, vary=True), strict=True):
+            cosines = (unit_rows(rows) @ unit_rows(rows).T)[np.triu_indices(len(rows), k=1)]
+            percent = 100 * np.histogram(cosines, edges)[0] / len(cosines)
+            text = f"{name}: {cosines.mean():z.2f} on average"
+            axes.stairs(percent, edges, color=colour, linewidth=2, label=text)
+        axes.set(title=heading, xlabel=xlabel)
+        axes.legend()
+    grid[0, 0].set_ylabel("percent of pairs")
     return finished(figure, title)
 
 

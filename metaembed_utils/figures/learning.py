@@ -1,6 +1,6 @@
 """Figures for the lessons that train vectors on text, clicks and ratings: the primer, 01, 05 and 06."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 
 import matplotlib.pyplot as plt
@@ -17,49 +17,7 @@ from .style import BLUE, GREY, GROUP_COLOURS, ORANGE, finished, shortened, style
 # The primer
 
 
-@styled
-def two_arrows(panels: Mapping[str, pd.DataFrame], title: str) -> Figure:
-    """Each panel is a table of two words (rows) and two neighbours (columns), none of its entries negative."""
-    figure, grid = plt.subplots(1, len(panels), figsize=(8, 4.6), squeeze=False)
-    for axes, (name, table) in zip(grid.flat, panels.items(), strict=True):
-        points = table.to_numpy(dtype=float)
-        for word, point, colour in zip(table.index, points, (BLUE, ORANGE), strict=True):
-            put_arrow(axes, (0, 0), point, colour)
-            axes.annotate(word, point, (3, 3), textcoords="offset points", color=colour, fontweight="bold")
-        first, second = np.degrees(np.arctan2(points[:, 1], points[:, 0]))
-        limits = (-0.08 * points.max(), 1.2 * points.max())
-        xlabel, ylabel = (f"{name} with “{neighbour}”" for neighbour in table.columns)
-        axes.set(title=f"{name}: {abs(first - second):.0f}° apart", xlabel=xlabel, ylabel=ylabel)
-        axes.set(xlim=limits, ylim=limits, aspect="equal")
-        axes.locator_params(nbins=5)
-    return finished(figure, title)
-
-
-@styled
-def against_theory(theory: np.ndarray, learnt: np.ndarray, title: str, xlabel: str, ylabel: str) -> Figure:
-    """One dot for each pair of numbers, and the line on which the two are equal."""
-    figure, axes = plt.subplots(figsize=(6.5, 4.6))
-    axes.plot(theory, learnt, ".", color=BLUE, markersize=3, alpha=0.25)
-    axes.axline((0, 0), slope=1, color=ORANGE, label="where the two are equal")
-    axes.set(xlabel=xlabel, ylabel=ylabel)
-    axes.legend(loc="upper left")
-    return finished(figure, title)
-
-
 # Lesson 01
-
-
-def known_groups(groups: Groups, vocabulary: Sequence[str]) -> dict[str, list[str]]:
-    """The groups' words that are in the vocabulary or, if too few for a map, its first ones. It says which are not."""
-    known = set(vocabulary)
-    wanted = {name: [word.lower() for word in words] for name, words in groups.items()}
-    found = {name: [word for word in words if word in known] for name, words in wanted.items()}
-    if missing := [word for words in wanted.values() for word in words if word not in known]:
-        print(f"These are not among the model's {len(vocabulary):,} words: {', '.join(missing)}.")
-    if len(set().union(*found.values())) < 4:
-        print("That leaves too few for a map, so we watch its commonest words.")
-        return {"the commonest words": list(vocabulary[:15])}
-    return {name: words for name, words in found.items() if words}
 
 
 def drift_map(snapshots: Mapping[int, KeyedVectors], groups: Groups, step: int) -> Figure:
@@ -106,8 +64,8 @@ def query_paths(
         for start, end in pairwise(path):
             put_arrow(axes, start, end, colour)
         axes.plot(*path[0], color=colour, marker="x", markersize=8, markeredgewidth=2)
-        axes.plot(*path[-1], color=colour, marker="o", markersize=5, label=f"“{shortened(query, 40)}”")
-        for taken, point in zip(steps, path, strict=True):
+        axes.plot(*path[-1], color=colour, marker="o", markersize=5, label=f"“{shortened(query, 60)}”")
+        for taken, point in zip(steps[1:], path[1:], strict=True):
             label(axes, f"{taken:,}", point, colour)
         x, y = own[i] @ plane
         axes.plot(x, y, color=colour, marker="s", markersize=10)
@@ -119,6 +77,7 @@ def query_paths(
     axes.plot([], [], "s", color="0.3", label="a query's own document")
     axes.set(xlim=(-1.1, 1.1), ylim=(-1.05, 1.05), title=f"the paths from step 0 to step {step:,}")
     axes.set(xlabel="first direction of the plane through these documents", ylabel="second direction")
+    axes.plot([], [], "x", color="0.3", label="a query before training")
     figure.legend(loc="outside lower center", ncols=2)
     title = "Training moves a query towards its document, if the views know its words"
     return spread_labels(finished(figure, title))

@@ -1,7 +1,7 @@
 """Words as labelled points in the plane. `points` is a table with a row (x, y) for each word."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import orthogonal_procrustes
 
 from ..vocabulary import unit_rows
-from .style import GREY, GROUP_COLOURS, MARKERS, finished, styled
+from .style import BLUE, GREY, GROUP_COLOURS, MARKERS, ORANGE, finished, styled
 
 Groups = Mapping[str, Collection[str]]
 
@@ -101,22 +101,55 @@ def word_map(
     `limit` fixes both axes at ±limit, so that a slider moves the words and not the frame.
     """
     named = {"": panels} if isinstance(panels, pd.DataFrame) else panels
-    columns = math.ceil(len(named) / math.ceil(len(named) / 3))
-    rows = math.ceil(len(named) / columns)
-    width, height = {1: (7, 4.4), 2: (4.5, 3.7), 3: (3.3, 3.3)}[columns]
-    figure, grid = plt.subplots(rows, columns, figsize=(width * columns, height * rows + 0.7), squeeze=False)
-    for unused in grid.flat[len(named) :]:
-        unused.remove()
-    for number, (name, points) in enumerate(named.items()):
-        axes = grid.flat[number]
+    figure, grid = plt.subplots(1, len(named), figsize=(max(7, 4.5 * len(named)), 5.1), squeeze=False)
+    for axes, (name, points) in zip(grid.flat, named.items(), strict=True):
         put_words(axes, points, groups, highlight)
-        axes.set(title=name, xlabel=xlabel, ylabel="" if number % columns else ylabel)
+        axes.set(title=name, xlabel=xlabel, ylabel=ylabel if axes is grid[0, 0] else "")
         axes.locator_params(nbins=4)
         axes.margins(0.14)
         if limit is not None:
-            axes.set(xlim=(-limit, limit), ylim=(-limit, limit))
+            axes.set(xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
     if groups:
         put_legend(figure, groups)
+    return spread_labels(finished(figure, title))
+
+
+@styled
+def arrows(panels: Mapping[str, pd.DataFrame], title: str) -> Figure:
+    """For each named table, its rows as arrows from the origin, in two colours by turns. Columns name the axes."""
+    figure, grid = plt.subplots(1, len(panels), figsize=(8, 4.6), sharex=True, sharey=True)
+    for axes, (name, table) in zip(grid, panels.items(), strict=True):
+        for word, point, colour in zip(table.index, table.to_numpy(dtype=float), cycle((BLUE, ORANGE))):
+            put_arrow(axes, (0, 0), point, colour)
+            label(axes, word, point, colour)
+        axes.set(title=name, xlabel=table.columns[0], ylabel=table.columns[1], aspect="equal")
+        axes.update_datalim([(table.max(axis=None),) * 2])  # so that the panel is no flat strip
+        axes.margins(0.2, 0.12)
+    return spread_labels(finished(figure, title))
+
+
+@styled
+def weighted_cut(
+    cosines: pd.DataFrame, share: float, count: int, title: str, highlight: Collection[str] = ()
+) -> Figure:
+    """Items by their cosines in two named columns. A line cuts off the `count` with the best weighted average.
+
+    `share` is the second column's weight. The winners are labelled, and so are each column's own favourites.
+    """
+    x, y = (cosines[name] for name in cosines)
+    best = ((1 - share) * x + share * y).nlargest(count + 1)
+    winners = list(best.index[:count])
+    named = dict.fromkeys([*highlight, *winners, *x.nlargest(count).index, *y.nlargest(count).index])
+    figure, (axes, ranking) = plt.subplots(1, 2, figsize=(8.6, 4.8), width_ratios=(4.5, 1))
+    put_words(axes, cosines.loc[list(named)], {"winners": winners}, highlight)
+    axes.margins(0.2)
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel=x.name, ylabel=y.name)
+    axes.plot(x, y, ".", color="0.8", markersize=2, zorder=0)
+    cut = best.iloc[-2:].mean()  # an item with this cosine in both columns has it as its average too
+    axes.axline((cut, cut), (cut + share, cut + share - 1), color=BLUE, linestyle="--", linewidth=1)
+    lines = [f"{place}. {winner}" for place, winner in enumerate(winners, 1)]
+    ranking.text(0, 1, "\n".join(["Beyond the line:", *lines]), va="top", linespacing=1.8, color=BLUE)
+    ranking.axis("off")
     return spread_labels(finished(figure, title))
 
 

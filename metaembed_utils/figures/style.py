@@ -53,18 +53,11 @@ BLUE, ORANGE = GROUP_COLOURS[:2]
 GREY = "#666666"
 
 
-def colour(label: object, otherwise: str = _OTHERS[0]) -> str:
-    """The colour of the set or method whose name `label` starts with."""
-    for name, value in COLOURS.items():
-        if str(label).startswith(name):
-            return value
-    return otherwise
-
-
 def colours(labels: Iterable[object], vary: bool = False) -> list[str]:
     """A colour for each label. Those of no set or method are grey, or differ from each other if `vary`."""
     others = _OTHERS if vary else _OTHERS[:1]
-    return [colour(label, others[i % len(others)]) for i, label in enumerate(labels)]
+    names = [next(filter(str(label).startswith, COLOURS), "") for label in labels]
+    return [COLOURS.get(name, others[i % len(others)]) for i, name in enumerate(names)]
 
 
 def shortened(text: object, width: int) -> str:

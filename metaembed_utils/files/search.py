@@ -202,9 +202,8 @@ def _clicks(path: File, asked: pd.Series, queries: File, encoding: str) -> pd.Da
     """Clicks may give a query's text or its id, and may be training qrels, whose relevant pairs are the clicks."""
     pairs = read_table(path, [_CLICKS, _CLICKED, _TREC_QRELS, _BEIR_QRELS], encoding)
     if "grade" in pairs:
-        words = (
-            pairs["grade"].astype(str).str.lower().replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
-        )
+        words = pairs["grade"].astype(str).str.lower()
+        words = words.replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
         grades = pd.to_numeric(words.str.replace(",", "."), errors="coerce")
         if len(unclear := pairs["grade"][grades.isna()]):
             raise ValueError(

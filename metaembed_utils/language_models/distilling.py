@@ -108,12 +108,8 @@ class _Batch:
                 shares[place] = p[i, ends[i][place] + 1 :][range(len(rest)), rest].prod()
             new[i, :, i] = shares * old[i, :, piece]
             old[i, :, piece] *= 1 - shares
-            spelt_out = self.tokenizer.encode(
-                capitalised(self.spellings[i].strip()), add_special_tokens=False
-            )
-            weights[i, torch.isin(ids[i].roll(-1), ids.new_tensor([self.first + i, *spelt_out]))] = (
-                NAMING_WEIGHT
-            )
+            name = self.tokenizer.encode(capitalised(self.spellings[i].strip()), add_special_tokens=False)
+            weights[i, torch.isin(ids[i].roll(-1), ids.new_tensor([self.first + i, *name]))] = NAMING_WEIGHT
         rivals = p.sum(dim=(0, 1)).topk(min(RIVALS, self.first)).indices
         targets = torch.nn.functional.normalize(torch.cat([old[..., rivals], new], dim=-1), p=1, dim=-1)
         return Example(ids, rivals, targets, weights, states[at_ends].bfloat16())
@@ -144,9 +140,7 @@ class _Batch:
             errors = ((states - example.states) ** 2 / variance).mean(dim=(2, 3))[example.ids >= 0]
             loss = STATE_WEIGHT * errors.sum() - (example.weights[..., None] * example.targets * log_q).sum()
             for move, gradient in zip(moves, torch.autograd.grad(loss, moves), strict=True):
-                move.grad = torch.nn.functional.normalize(
-                    gradient
-                )  # one hard context must not drown the rest
+                move.grad = torch.nn.functional.normalize(gradient)  # so that no hard context drowns the rest
             optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
             optimiser.step()
             next(ticks)

@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Set
 from functools import lru_cache, partial
 from importlib.util import find_spec
 from os import PathLike
@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import pandas as pd
 import pooch
 import regex
 from gensim.models import KeyedVectors
 
+from ..datasets.downloads import fetch
 from ..feedback import progress
 from ..lookup import Lookup
-from ..vocabulary import check_choice, unit_rows
+from ..vocabulary import check_choice, checked_strings, unit_rows
 from ..whole_file import written_whole
 
 if TYPE_CHECKING:
@@ -69,7 +71,10 @@ def encode_texts(
     >>> mu.encode_texts(["I lost my card", "Where is the bank?"], mu.load_sources()["spacy"]).shape
     (2, 300)
     """
-    texts = _checked(texts)
+    if isinstance(texts, Set):
+        raise TypeError("Give a list of texts, not a set, which has no fixed order.")
+    if not (texts := checked_strings(texts)):
+        raise ValueError("There are no texts to encode.")
     check_choice("role", role, ("query", "document"))
     if isinstance(model, KeyedVectors):
         return _means_of_words(texts, model)
@@ -90,25 +95,6 @@ def encode_texts(
     parts = [order[start : start + TEXTS_PER_PART] for start in range(0, len(texts), TEXTS_PER_PART)]
     vectors = [encode([texts[row] for row in rows], role) for rows in progress(parts, "Encoding")]
     return np.concatenate(vectors)[np.argsort(order)]
-
-
-def _checked(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise TypeError("Give a list of texts. For one text, write [text].")
-    # Looping over these would give keys, column names, or the texts in no fixed order.
-    if isinstance(texts, Mapping | Set) or hasattr(texts, "columns"):
-        raise TypeError(
-            f"Give a list of texts, not a {type(texts).__name__}: a dict's values, say, or one column of a table."
-        )
-    texts = list(texts)
-    if not texts:
-        raise ValueError("There are no texts to encode.")
-    for row, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"Text {row} is {text!r}, not a string. Drop it or fill it in.")
-        if half := regex.search("[\ud800-\udfff]", text):
-            raise ValueError(f"Text {row} holds {half[0]!a}, half of a character that was cut. Remove it.")
-    return texts
 
 
 def _means_of_words(texts: list[str], vectors: KeyedVectors) -> np.ndarray:
@@ -170,3 +156,43 @@ def _encode_named(model: str, stamp: tuple, cache: bool, texts: list[str], role:
         with written_whole(path) as file:
             np.save(file, vectors)
     return vectors
+
+
+def load_banking77(
+    encoders: str | Iterable[str] = ("minilm", "e5", "mpnet"),
+) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """Download 8,082 customers' questions to a bank, each with one of 77 intents, and encode them.
+
+    They are every second training question of Banking77, and all of its test questions. Encoding needs
+    sentence-transformers, and is done once: the vectors stay in the user's cache. On two cores it takes
+    several minutes, most of them for ``mpnet``. For vectors that are bundled, see ``load_search_vectors``.
+
+    Parameters
+    ----------
+    encoders : str or list of str
+        The models to encode with, as for ``encode_texts``. An empty list gives the questions alone.
+
+    Returns
+    -------
+    questions : DataFrame
+        With the columns ``text``, ``intent`` and ``split`` ("train" or "test").
+    vectors : dict of ndarray
+        For each encoder, one unit vector a question.
+
+    References
+    ----------
+    Casanueva, Temčinas, Gerz, Henderson and Vulić (2020). Efficient Intent Detection with Dual Sentence Encoders.
+    Workshop on NLP for Conversational AI.
+
+    Examples
+    --------
+    >>> questions, vectors = mu.load_banking77(["minilm", "e5"])  # doctest: +SKIP
+    >>> questions, _ = mu.load_banking77([])  # doctest: +SKIP
+    """
+    train, test = (
+        pd.read_csv(fetch(f"banking77/{name}.csv")).assign(split=name) for name in ("train", "test")
+    )
+    questions = pd.concat([train.iloc[::2], test], ignore_index=True).rename(columns={"category": "intent"})
+    questions["text"] = questions["text"].str.strip()
+    names = [encoders] if isinstance(encoders, str) else encoders
+    return questions, {name: encode_texts(questions["text"], name, cache=True) for name in names}

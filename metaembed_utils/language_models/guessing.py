@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from ..ensembles.combine import combine
 from ..ensembles.linear import ridge_solve
 from ..lookup import Lookup
-from ..vocabulary import Sets, check_finite, named_sets, unit_rows
+from ..vocabulary import Sets, finite_sets, unit_rows
 from .token_tables import whole_words
 
 RIDGE = 0.1  # times the mean variance of the regression's inputs
@@ -33,9 +33,7 @@ def guess_from_sources(
     words: Collection[str], sources: Sets | KeyedVectors, tables: list[torch.Tensor], tokenizer: Any
 ) -> dict[str, list[torch.Tensor]]:
     """A row in each table, for those of the words that the sources know."""
-    sets = named_sets(sources)
-    for name, one in sets.items():
-        check_finite(name, one)
+    sets = finite_sets(sources)
     source = combine(sets) if len(sets) > 1 else next(iter(sets.values()))
     tokens = whole_words(tokenizer.backend_tokenizer)
     anchors, known = _in_source(tokens, source), _in_source(words, source)
@@ -50,10 +48,8 @@ def guess_from_sources(
         alike = [word for word in anchors if word.islower() == lower]
         examples = alike if len(alike) >= len(anchors) / 10 + MIN_ANCHORS else list(anchors)
         if asked := [word for word in known if word.islower() == lower]:
-            X, X_new = (
-                np.array([anchors[word] for word in examples]),
-                np.array([known[word] for word in asked]),
-            )
+            X = np.array([anchors[word] for word in examples])
+            X_new = np.array([known[word] for word in asked])
             ids = [tokens[word] for word in examples]
             rows = [_guess(X, table[ids].float().cpu().numpy(), X_new) for table in tables]
             guesses |= {word: [torch.tensor(one[i]) for one in rows] for i, word in enumerate(asked)}

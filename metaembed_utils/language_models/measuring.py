@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from ..feedback import progress
+from ..vocabulary import checked_strings
 
 WINDOW = 512  # tokens read at once; their logits take this many times the vocabulary in memory
 
@@ -40,7 +41,7 @@ def bits_per_byte(model: Any, tokenizer: Any, texts: str | Iterable[str]) -> flo
     >>> tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")  # doctest: +SKIP
     >>> mu.bits_per_byte(model, tokenizer, ["Calcium is good for your bones."])  # doctest: +SKIP
     """
-    texts = checked_strings([texts] if isinstance(texts, str) else texts, "Text")
+    texts = checked_strings([texts] if isinstance(texts, str) else texts)
     if not any(texts):
         raise ValueError("There is no text to measure.")
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
@@ -72,11 +73,3 @@ def evaluating(model: Any) -> Iterator[None]:
             module.training = training
         for parameter, data in short.items():
             parameter.data = data
-
-
-def checked_strings(items: Iterable[str], kind: str) -> list[str]:
-    items = list(items)
-    for place, item in enumerate(items):
-        if not isinstance(item, str):
-            raise TypeError(f"{kind} {place} is {item!r:.40}, not a string. Drop it.")
-    return items

@@ -10,10 +10,9 @@ import torch
 from gensim.models import KeyedVectors
 
 from ..feedback import warn
-from ..vocabulary import Sets
+from ..vocabulary import Sets, checked_strings, whole_number
 from .distilling import distil
 from .guessing import guess_from_pieces, guess_from_sources
-from .measuring import checked_strings
 
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 
@@ -79,10 +78,17 @@ def add_words(
     >>> tokenizer.tokenize(" emphysema")  # doctest: +SKIP
     [' emphysema']
     """
-    if not isinstance(steps, int) or steps < 0:
-        raise ValueError(f"steps must be a whole number from 0 upwards, not {steps!r}.")
-    texts = checked_strings([texts] if isinstance(texts, str) else texts, "Text")
-    spellings = {word: word if UNSPACED.match(word) else f" {word}" for word in _checked(words)}
+    from transformers import AddedToken  # an optional package
+
+    steps = whole_number("steps", steps, least=0)
+    # Words may be a dict's keys, as in a Counter.
+    words = [
+        word.strip() for word in checked_strings(list(words) if isinstance(words, dict) else words, "word")
+    ]
+    if "" in words:
+        raise ValueError(f"Word {words.index('')} is empty. Drop it.")
+    texts = checked_strings([texts] if isinstance(texts, str) else texts)
+    spellings = {word: word if UNSPACED.match(word) else f" {word}" for word in words}
     _check_tokenizer(tokenizer)
     vocabulary = tokenizer.get_vocab()
     _check_model(model, max(vocabulary.values()) + 1)
@@ -91,7 +97,8 @@ def add_words(
     lacking = [word for word in pieces if len(pieces[word]) > 1]
     clashes = _inside_old_tokens({word: pieces[word] for word in lacking}, tokenizer)
     new = [word for word in lacking if word not in clashes]
-    result = _with_tokens(tokenizer, [spellings[word] for word in new])
+    result = copy.deepcopy(tokenizer)
+    result.add_tokens([AddedToken(spellings[word], normalized=False) for word in new])
     tokens = {word: result.convert_tokens_to_ids(spellings[word]) for word in new}
 
     tables = _tables_of(model)
@@ -113,15 +120,6 @@ def add_words(
     if new:
         _store(model, list(tokens.values()), rows)
     return result
-
-
-def _checked(words: Iterable[str]) -> list[str]:
-    if isinstance(words, str):
-        raise TypeError("Give a list of words. For one word, write [word].")
-    words = [word.strip() for word in checked_strings(words, "Word")]
-    if "" in words:
-        raise ValueError(f"Word {words.index('')} is empty. Drop it.")
-    return words
 
 
 def _check_tokenizer(tokenizer: Any) -> None:
@@ -170,14 +168,6 @@ def _inside_old_tokens(pieces: dict[str, list[int]], tokenizer: Any) -> dict[str
     if found:
         warn(f"These words keep their pieces, since a token for each would break up a longer one: {found}.")
     return found
-
-
-def _with_tokens(tokenizer: Any, spellings: list[str]) -> Any:
-    from transformers import AddedToken
-
-    result = copy.deepcopy(tokenizer)
-    result.add_tokens([AddedToken(spelling, normalized=False) for spelling in spellings])
-    return result
 
 
 def _tables_of(model: Any) -> list[torch.Tensor]:

@@ -26,7 +26,7 @@ _LEAST = {"hidden": 0, "negatives": 1, "batch": 1, "steps": 0}
 
 @dataclass(frozen=True)
 class Recipe:
-    """The paper's settings. docs/search.md says which of them it leaves open, and how those were chosen."""
+    """The paper's settings. Replication 05 says which of them it leaves open, and how those were chosen."""
 
     hidden: int | None = 576
     squash: bool = False

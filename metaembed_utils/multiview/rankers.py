@@ -221,7 +221,7 @@ class MVWERanker:
 
             ranker = cls(seed=settings["seed"])
             ranker._recipe, ranker._means, ranker._network = recipe, means, network
-            ranker._encoder = stored.unpack_encoder(arrays) if stored.has_encoder(arrays) else None
+            ranker._encoder = stored.unpack_encoder(arrays) if arrays.keys() & stored.ENCODER_KEYS else None
             ranker._tokenizer_note = settings["tokenizer"]
             ranker._document_vectors = torch.tensor(arrays["documents"])
             ranker.document_ids = pd.Index(settings["document_ids"])

@@ -17,19 +17,15 @@ from ..vocabulary import tokenize
 from .dssm import Encoder
 from .network import TwoSides
 
-_ENCODER_KEYS = ("encoder.trigrams", "encoder.idf", "encoder.first", "encoder.second", "encoder.centre")
+ENCODER_KEYS = ("encoder.trigrams", "encoder.idf", "encoder.first", "encoder.second", "encoder.centre")
 
 
 def pack_encoder(encoder: Encoder | None) -> dict[str, np.ndarray]:
-    return {} if encoder is None else dict(zip(_ENCODER_KEYS, encoder, strict=True))
-
-
-def has_encoder(arrays: Arrays) -> bool:
-    return any(key in arrays for key in _ENCODER_KEYS)
+    return {} if encoder is None else dict(zip(ENCODER_KEYS, encoder, strict=True))
 
 
 def unpack_encoder(arrays: Arrays) -> Encoder:
-    return Encoder(*(arrays[key] for key in _ENCODER_KEYS))
+    return Encoder(*(arrays[key] for key in ENCODER_KEYS))
 
 
 def pack_tables(tables: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -11,15 +11,11 @@ def suffixes(word: str) -> list[str]:
 
 def word_shape(word: str, first: bool) -> str:
     """Case, first in the sentence, digit, hyphen and common ending, as one label such as "Title-first-ing"."""
-    marks = {"first": first, "digit": _has_digit(word), "hyphen": "-" in word}
+    marks = {"first": first, "digit": any(map(str.isdigit, word)), "hyphen": "-" in word}
     parts = [_case(word), *(mark for mark, present in marks.items() if present)]
     if ending := _ending(word):
         parts.append(ending)
     return "-".join(parts)
-
-
-def _has_digit(word: str) -> bool:
-    return any(character.isdigit() for character in word)
 
 
 def _case(word: str) -> str:
@@ -37,7 +33,7 @@ def _ending(word: str) -> str:
     lower = word.lower()
     if len(word) >= 3 and lower.endswith("s"):
         return "" if lower.endswith(("ss", "is", "us")) else "s"
-    is_code = _has_digit(word) and word != lower  # such as "MP3player"
+    is_code = any(map(str.isdigit, word)) and word != lower  # such as "MP3player"
     if len(word) < 5 or "-" in word or is_code:
         return ""
     return next((ending for ending in ENDINGS if lower.endswith(ending)), "")

@@ -5,7 +5,6 @@ right side of a tag's boundary and need no visit. They are found for all tags at
 """
 
 import math
-import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from ..feedback import progress
+from ..feedback import progress, warn
 from ..threads import thread_count
 
 WINDOW = 5
@@ -96,11 +95,10 @@ def train_svm(
     with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
         list(progress(pool.map(solve, groups), "SVM", total=len(groups)))
     if unfinished.any():
-        warnings.warn(
+        warn(
             f"The SVM stopped after {MAX_ROUNDS} rounds without converging for {unfinished.sum()} of {count} "
             "tags, so the tagger may be less accurate than it could be. Lower C or raise tolerance.",
             ConvergenceWarning,
-            stacklevel=3,
         )
     return weights, duals, float(objectives.sum())
 

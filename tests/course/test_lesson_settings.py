@@ -20,12 +20,12 @@ def test_sources_come_in_the_order_of_the_setting():
 
 @pytest.mark.parametrize("names", [["t5", "MiniLM"], ["t5"], "t5", ["t5", "t5"], [], "t5, MiniLM"])
 def test_unknown_or_too_few_sources_get_the_choices(names):
-    with pytest.raises(ValueError, match=r"SOURCES .* 'minilm', 't5', 'cbow'"):
+    with pytest.raises(ValueError, match=r"SOURCES .* minilm, t5, cbow"):
         choose(SETS, names)
 
 
 def test_a_single_choice_is_called_by_its_settings_name():
-    with pytest.raises(ValueError, match=r"TARGET names \['t5'\], .* 'minilm', 't5', 'cbow'"):
+    with pytest.raises(ValueError, match=r"TARGET name \['t5'\]\. Choose from minilm, t5, cbow"):
         choose_one(SETS, ["t5"], "TARGET")
 
 
@@ -36,11 +36,11 @@ def test_a_weight_is_one_unless_given_and_may_outlast_its_source():
 @pytest.mark.parametrize(
     ("weights", "message"),
     [
-        ({"MiniLM": 8}, "'MiniLM', which is not one of 'minilm', 't5', 'cbow'"),
+        ({"MiniLM": 8}, "WEIGHTS name 'MiniLM'. Choose from minilm, t5, cbow"),
         ([8, 1], "must be a dict"),
         ({"t5": -1}, "from 0 upwards"),
         ({"t5": "8"}, "from 0 upwards"),
-        ({"t5": 0, "cbow": 0}, "above 0 to one of 't5', 'cbow'"),
+        ({"t5": 0, "cbow": 0}, "above 0 to one of t5, cbow"),
     ],
 )
 def test_weights_that_would_be_ignored_or_mean_nothing_are_refused(weights, message):

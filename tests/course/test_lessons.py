@@ -250,7 +250,7 @@ EXPERIMENTS = [
     ("03", {"WORD": "zzyzx", "SOURCES": ["cbow", "t5"], "WIDTH": 900}, "No source knows “zzyzx”"),
     ("04", {"WORD": "bank", "TARGET": "cbow", "WEIGHTS": {"spacy": 3}, "WIDTH": 50}, "guess at “bank”"),
     ("04", {"WORD": "zzyzx", "SOURCES": ["word2vec"], "WIDTH": 900}, "No helping set knows “zzyzx”"),
-    ("08", {"WORD": "zzyzx", "SOURCES": ["cbow", "t5"], "WIDTH": 900}, "is not known to cbow alone"),
+    ("08", {"WORD": "zzyzx", "SOURCES": ["cbow", "t5"], "WIDTH": 900}, "is not a word that only cbow knows"),
     ("08", {"WORD": "viola", "SOURCES": ["word2vec", "t5", "spacy"], "WIDTH": 50}, "“viola” borrows from"),
 ]
 

@@ -96,7 +96,7 @@ def test_options_reach_their_file_and_a_misspelt_name_lists_the_choices(notebook
     write("b.txt", bundled["t5"])
     Path("b.txt").write_text(Path("b.txt").read_text(encoding="utf-8"), encoding="utf-16-le")
     files, options = {"a": "a.bin", "b": "b.txt"}, {"encoding": "utf-16-le"}
-    with pytest.raises(CellExecutionError, match="OPTIONS names 'B', which is not one of 'a', 'b'"):
+    with pytest.raises(CellExecutionError, match=r"OPTIONS name 'B'\. Choose from a, b"):
         rerun("09", notebooks, FILES=files, OPTIONS={"B": options})
     rerun("09", notebooks, FILES=files, OPTIONS={"b": options}, LIMIT=1500)
     assert 1500 < len(mu.load_vectors("results/meta.bin")) < 2000

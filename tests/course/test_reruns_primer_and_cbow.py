@@ -23,7 +23,7 @@ def test_01_with_other_words_and_sizes(tmp_path):
     groups = {"water": ["river", "lake", "Sea", "zzyzx"], "kin": "father, son"}
     sizes = {"WINDOW": 3, "WIDTH": 16, "DOCUMENTS": 300}
     text = rerun("01", tmp_path, WORD="Zzyzx", GROUPS=groups, **sizes, my_share=0, my_query="paintre")
-    shows(text, "300 documents", "words: zzyzx.", "we go on with “river”")
+    shows(text, "300 documents", "words: zzyzx\n", "we go on with “river”")
 
 
 def test_01_with_a_users_eight_documents(tmp_path):

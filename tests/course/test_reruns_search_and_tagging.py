@@ -7,8 +7,8 @@ from reruns import rerun
 from scipy.sparse import csr_array
 
 import metaembed_utils as mu
-from metaembed_utils.coursework.smaller_task import smaller_task
 from metaembed_utils.datasets.bundled import load_wikipedia
+from metaembed_utils.datasets.tasks import smaller_task
 from metaembed_utils.figures import combining, learning
 from metaembed_utils.files.search import SearchTask
 
@@ -36,18 +36,10 @@ def test_a_task_that_is_too_small_to_score_is_refused():
         smaller_task(numbered_task(40), 1)
 
 
-def test_words_that_cannot_be_watched_are_named(capsys):
-    assert learning.known_groups({"x": ["A", "b", "c", "d"], "y": ["z"]}, list("abcde")) == {
-        "x": list("abcd")
-    }
-    assert "words: z." in capsys.readouterr().out
-    assert learning.known_groups({"y": ["z"]}, list("abcde")) == {"the commonest words": list("abcde")}
-
-
 def test_a_querys_path_names_its_steps_so_far_and_its_documents_place():
     documents = mu.make_vectors(["$a$", "b", "c"], np.eye(3))
     snapshots = {0: np.array([[0.0, 0.6, 0.8]]), 5: np.array([[0.8, 0.6, 0.0]])}
-    for step, labels, place in ((0, ["0"], 3), (5, ["0", "5"], 1)):
+    for step, labels, place in ((0, [], 3), (5, ["5"], 1)):
         texts = learning.query_paths(snapshots, {"q": "$a$"}, documents, step).axes[0].texts
         assert [text.get_text() for text in texts if text.get_text()] == [
             *labels,

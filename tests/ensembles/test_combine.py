@@ -68,7 +68,7 @@ def test_a_count_may_be_written_as_a_float(toy):
         ({"weights": "best"}, '"auto"'),
         ({"fill": "zeros"}, "Choose from mutual"),
         ({"method": "1ton+", "fill": "mutual"}, "Leave fill out"),
-        ({"solver": "sgd"}, '"exact" or "adagrad"'),
+        ({"solver": "sgd"}, "Choose from exact, adagrad"),
         ({"method": "svd", "solver": "adagrad"}, "no AdaGrad trainer"),
         ({"method": "1ton+", "epochs": 0}, "at least 1"),
         ({"method": "procrustes", "epochs": 2.5}, "whole number"),
@@ -79,7 +79,7 @@ def test_a_count_may_be_written_as_a_float(toy):
         ({"epochs": 2}, "no use for epochs"),
         ({"solver": "adagrad"}, "no AdaGrad trainer"),
         ({"method": "1ton+", "solver": "adagrad", "weights": {"b": 0}}, "'b' has a weight of zero"),
-        ({"normalize_dimensions": ["glove"]}, "not a set"),
+        ({"normalize_dimensions": ["glove"]}, "normalize_dimensions 'glove'. Choose from"),
         ({"all_but_the_top": 8}, "from 0 to 7"),
     ],
 )

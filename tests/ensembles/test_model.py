@@ -201,8 +201,8 @@ def test_bad_calls_say_what_to_do(toy):
     model, arrays = fit(toy, {}), arrays_of(toy)
     calls = {
         "not fitted yet": lambda: mu.MetaEmbedding().transform(toy),
-        "no source 'glove'. It was fitted on 'a', 'b', 'c'": lambda: model.transform({"glove": toy["a"]}),
-        "no source 'd'": lambda: model.translate(arrays["a"], "a", "d"),
+        "Unknown source 'glove'. Choose from a, b, c": lambda: model.transform({"glove": toy["a"]}),
+        "Unknown source 'd'": lambda: model.translate(arrays["a"], "a", "d"),
         "'a' is 10 wide, but was 8": lambda: model.transform({"a": toy["b"]}),
         "'b' is 8 wide, but was 10": lambda: model.translate(arrays["a"], "b", "a"),
         "1 of the 3 sources, without names": lambda: model.transform([toy["b"]]),
@@ -282,4 +282,5 @@ def test_a_pipeline_may_ask_for_frames(toy):
 
 def test_the_saved_format_has_a_key_for_every_field():
     unsaved = [field.name for kind, keys in storage.PARTS.values() for field in fields(kind)[len(keys) :]]
-    assert unsaved == ["targets"]  # only one_to_n_plus() reads these, straight after its fit
+    # Only one_to_n_plus() reads the targets, straight after its fit. The other two are caches.
+    assert unsaved == ["targets", "_regressions", "_maps"]

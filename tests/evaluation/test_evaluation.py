@@ -95,7 +95,7 @@ def test_unknown_words_zero_vectors_and_case():
     [
         ({"benchmarks": "WS999"}, "Choose from"),
         ({"words": "some"}, "shared, own, all"),
-        ({"baselines": "z"}, "not among"),
+        ({"baselines": "z"}, "Unknown baseline"),
     ],
 )
 def test_bad_arguments(toy, options, message):

@@ -29,6 +29,16 @@ def test_the_labels_of_crowded_words_do_not_cover_each_other():
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
+def test_the_line_of_a_weighted_average_has_just_the_winners_beyond_it():
+    cosines = pd.DataFrame(np.random.default_rng(0).random((50, 2)), columns=["a", "b"]).rename(str)
+    axes, ranking = maps.weighted_cut(cosines, 0.2, 4, "t").axes
+    winners = (0.8 * cosines.a + 0.2 * cosines.b).nlargest(4).index
+    assert [line.split()[1] for line in ranking.texts[0].get_text().splitlines()[1:]] == list(winners)
+    (x0, y0), (x1, y1) = axes.lines[-1].get_xy1(), axes.lines[-1].get_xy2()
+    is_beyond = (x1 - x0) * (cosines.b - y0) > (y1 - y0) * (cosines.a - x0)
+    assert set(cosines.index[is_beyond]) == set(winners)
+
+
 def test_a_fan_draws_each_word_at_its_true_angle():
     vectors = mu.make_vectors(["a", "b"], [[2, 0, 0], [1, 0, np.sqrt(3)]])
     [label] = [

@@ -252,6 +252,7 @@ def test_with_nothing_to_add_nothing_changes(tokenizer, source):
         ({"words": ["bakomi", " "]}, "Word 1 is empty"),
         ({"words": ["bakomi", None]}, "Word 1 is None"),
         ({"texts": ["ba", math.nan]}, "Text 1 is nan"),
+        ({"texts": {"id": "ba"}}, "not a dict"),
         ({"steps": -1}, "steps must be"),
         ({"sources": random_set([*OLD[:5], "bakomi"])}, "only 5 words in common"),
         ({"sources": mu.make_vectors(OLD, np.full((len(OLD), 2), np.nan))}, "NaN"),

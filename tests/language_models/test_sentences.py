@@ -6,9 +6,9 @@ import pytest
 
 import metaembed_utils as mu
 from metaembed_utils import multiview as mv
-from metaembed_utils.coursework.smaller_task import smaller_task
-from metaembed_utils.datasets.bundled import bundled_path, load_stsb
-from metaembed_utils.language_models import banking77
+from metaembed_utils.datasets.bundled import bundled_path
+from metaembed_utils.datasets.tasks import smaller_task
+from metaembed_utils.language_models import encoders
 
 
 @pytest.fixture(scope="module", params=["dev", "test"])
@@ -54,8 +54,8 @@ def test_banking77_keeps_every_second_training_question_and_encodes_only_what_is
     (tmp_path / "banking77").mkdir()
     (tmp_path / "banking77/train.csv").write_text('text,category\n"\none ",a\ntwo,a\nthree,b\n')
     (tmp_path / "banking77/test.csv").write_text("text,category\nfour,b\n")
-    monkeypatch.setattr(banking77, "fetch", tmp_path.joinpath)
-    monkeypatch.setattr(banking77, "encode_texts", lambda texts, name, cache: (list(texts), cache))
+    monkeypatch.setattr(encoders, "fetch", tmp_path.joinpath)
+    monkeypatch.setattr(encoders, "encode_texts", lambda texts, name, cache: (list(texts), cache))
     questions, vectors = mu.load_banking77()
     expected = {"text": ["one", "three", "four"], "intent": list("abb"), "split": ["train", "train", "test"]}
     assert questions.equals(pd.DataFrame(expected))
@@ -64,11 +64,10 @@ def test_banking77_keeps_every_second_training_question_and_encodes_only_what_is
 
 
 @pytest.mark.full_data
-def test_banking77_and_stsb_have_their_stated_sizes():
+def test_banking77_has_its_stated_sizes():
     questions, _ = mu.load_banking77([])
     assert questions["split"].value_counts().to_dict() == {"train": 5002, "test": 3080}
     assert questions["intent"].nunique() == 77
-    assert [len(load_stsb(split)) for split in ("train", "dev", "test")] == [5749, 1500, 1379]
 
 
 @pytest.mark.full_data

@@ -18,7 +18,7 @@ from tokenizers import implementations as kinds
 from tokenizers.models import Unigram
 
 import metaembed_utils as mu
-from metaembed_utils.coursework.pieces import load_t5_pieces, spell
+from metaembed_utils.coursework.pieces import load_t5_pieces, spellings
 from metaembed_utils.language_models import token_tables
 
 WORDS = ["a", "cell", "Cell", "café", "über", "naïve", "слово", "play", "playing", "singing"]
@@ -269,11 +269,12 @@ def test_the_bundled_pieces_and_their_spellings_are_those_of_t5(bundled):
     assert (mu.unit_rows(rows) * mu.unit_rows(pieces.vectors)).sum(axis=1).min() > 0.995
     for word in bundled["spacy"].index_to_key:
         # Sorted, since h + mm + m and h + m + mm tie.
-        assert sorted(spell(word, log_p)) == sorted(tokenizer.encode(word, add_special_tokens=False).tokens)
+        [best] = spellings(word, log_p)
+        assert sorted(best) == sorted(tokenizer.encode(word, add_special_tokens=False).tokens)
 
 
 def test_spelling_takes_the_most_probable_path_and_not_the_longest_piece():
     log_p = {"▁abc": -9.0, "▁ab": -2.0, "▁a": -1.0, "b": -4.0, "c": -1.0}
-    assert spell("abc", log_p) == ["▁ab", "c"]
-    assert spell("abc", log_p, without="▁ab") == ["▁a", "b", "c"]
-    assert spell("abé", log_p) == []
+    assert spellings("abc", log_p, count=3) == [["▁ab", "c"], ["▁a", "b", "c"], ["▁abc"]]
+    assert spellings("abc", log_p, without="▁ab") == [["▁a", "b", "c"]]
+    assert spellings("abé", log_p) == []
