@@ -39,6 +39,23 @@ def test_a_pages_examples_run(page):
     assert result.attempted > 0 and result.failed == 0
 
 
+@pytest.mark.models
+def test_the_guides_lines_add_words():
+    [code] = re.findall(r"(?s)```python\n(.*?)```", DOCS["guide.md"])
+    exec(code, names := {"mu": mu})
+    report = names["tokenizer"].added_words
+    assert len(names["tokenizer"].encode(" emphysema")) == 1
+    assert (report["KL after"] < report["KL before"]).all()
+
+
+@pytest.mark.models
+def test_the_readmes_first_example_answers_with_its_new_word(capsys):
+    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    exec(re.search(r"(?s)```python\n(.*?)```", readme)[1], {})
+    answer = capsys.readouterr().out.rpartition("assistant")[2].lower()
+    assert "emphysema" in answer and "lung" in answer
+
+
 @pytest.mark.parametrize("name", [name for name, one in DESCRIBED.items() if ">>>" in (one.__doc__ or "")])
 def test_a_docstrings_examples_run(name):
     text = inspect.getdoc(DESCRIBED[name])
