@@ -42,7 +42,7 @@ def squeezing(before: pd.DataFrame, after: pd.DataFrame, title: str) -> Figure:
 
 @styled
 def field_map(families: pd.DataFrame, title: str) -> Figure:
-    """A tile for each entry, whose first line is its heading. An entry that starts with * is shaded."""
+    """A tile for each entry, whose first line is its heading. An entry that starts with * is blue."""
     figure, axes = plt.subplots(figsize=(8, 4.4))
     shaded = families.map(lambda text: text.startswith("*")).to_numpy(dtype=float)
     axes.pcolormesh(shaded, cmap=ListedColormap(["#F0F0F0", "#CFE6F5"]), edgecolors="white", linewidth=5)
