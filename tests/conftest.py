@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import numpy as np
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import metaembed_utils as mu
 
@@ -33,3 +35,13 @@ def toy():
         )
         for name, (rows, width) in spans.items()
     }
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs chromium or google-chrome on PATH")
+    with sync_playwright() as playwright:
+        # Most readers' scrollbars take room, and Playwright would hide them.
+        yield playwright.chromium.launch(executable_path=program, ignore_default_args=["--hide-scrollbars"])

@@ -17,7 +17,7 @@ import pytest
 from make_exercises import student_version
 from nbformat.sign import NotebookNotary
 from notebook_parts import NOTEBOOKS, PATHS, ROOT, anchor, by_path, notebooks, title
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sign_notebooks import sign_lessons
 from stamp_address import stamp
 
@@ -78,16 +78,6 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     make_html.render(folder)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs chromium or google-chrome on PATH")
-    with sync_playwright() as playwright:
-        # Most readers' scrollbars take room, and Playwright would hide them.
-        yield playwright.chromium.launch(executable_path=program, ignore_default_args=["--hide-scrollbars"])
 
 
 @pytest.fixture

@@ -6,14 +6,13 @@ import gzip
 import io
 import json
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import metaembed_utils as mu
 from metaembed_utils.figures import widgets
@@ -97,15 +96,6 @@ def test_the_explorer_stores_the_true_neighbours_of_common_and_chosen_words(outp
 def test_the_explorer_says_when_no_set_knows_its_start(outputs):
     widgets.explorer(two_sets(), start="<zzz>")
     assert "<p>“&lt;zzz&gt;” is in 0 of the 2 sets" in outputs[0]["text/html"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs chromium or google-chrome on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
